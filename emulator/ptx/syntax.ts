@@ -64,6 +64,8 @@ export interface Label {
   readonly name: string;
   /** The index of the instruction that follows it, which may be one past the last. */
   readonly index: number;
+  /** The labels of a `.branchtargets` list. */
+  readonly targets?: readonly Operand[];
 }
 
 export type Operand =

@@ -1,0 +1,163 @@
+import type { Scanner } from './scanner';
+import type { Operand } from './syntax';
+import { bitsOf, type TypeName } from './types';
+
+/** An integer's value is negative only if its type is signed. */
+export type Constant = Extract<Operand, { kind: 'integer' | 'float' }>;
+type Float = Extract<Constant, { kind: 'float' }>;
+
+const scratch = new DataView(new ArrayBuffer(8));
+
+function double(value: number): Float {
+  scratch.setFloat64(0, value);
+  return { kind: 'float', bits: scratch.getBigUint64(0), width: 64 };
+}
+
+function valueOf(constant: Constant): number {
+  if (constant.kind === 'integer') return Number(constant.value);
+  scratch.setBigUint64(0, constant.bits);
+  return constant.width === 32 ? scratch.getFloat32(4) : scratch.getFloat64(0);
+}
+
+/** The bits that a constant has as a value of some type, or nothing if it cannot have that type. */
+export function bitsOfConstant(constant: Constant, type: TypeName): bigint | undefined {
+  const width = bitsOf(type);
+  if (constant.kind === 'integer' && type !== 'f32' && type !== 'f64') {
+    return type === 'pred' ? BigInt(constant.value !== 0n) : BigInt.asUintN(width, constant.value);
+  }
+  if (!/^[bf](32|64)$/.test(type)) return undefined;
+  if (constant.kind === 'float' && constant.width === width) return constant.bits;
+  if (width === 64) return double(valueOf(constant)).bits;
+  scratch.setFloat32(0, valueOf(constant));
+  return BigInt(scratch.getUint32(0));
+}
+
+const integer = (value: bigint | boolean): Constant => ({ kind: 'integer', value: BigInt(value) });
+
+function literal(scanner: Scanner): Constant {
+  const position = scanner.position;
+  const text = scanner.take('number', 'a number');
+  if (/^(0|[1-9]\d{0,17})$/.test(text)) return integer(BigInt(text));
+  if (/^0f[\da-f]{8}$|^0d[\da-f]{16}$/i.test(text)) {
+    return { kind: 'float', bits: BigInt(`0x${text.slice(2)}`), width: text.length === 10 ? 32 : 64 };
+  }
+  const digits = /^(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)u?$/i.exec(text)?.[1];
+  if (digits !== undefined) {
+    const value = BigInt(digits.replace(/^0(?=\d)/, '0o'));
+    if (value >> 64n) scanner.fail(`${text.slice(0, 60)} does not fit in 64 bits`, position);
+    return integer(value);
+  }
+  if (!/^[\d.]+(e[+-]?\d+)?$/i.test(text) || !/[.e]/i.test(text)) scanner.fail(`'${text}' is not a number`, position);
+  return double(Number(text));
+}
+
+function unary(scanner: Scanner): Constant {
+  if (scanner.sees('number')) return literal(scanner);
+  if (scanner.accept('WARP_SZ')) return integer(32n);
+  if (scanner.accept('(')) return scanner.nested(() => parenthesised(scanner));
+  const operator = scanner.token;
+  if (!['+', '-', '!', '~'].includes(operator)) scanner.expected('a number');
+  scanner.advance();
+  const operand = scanner.nested(() => unary(scanner));
+  if (operator === '+') return operand;
+  if (operand.kind === 'integer') {
+    return integer(operator === '-' ? -operand.value : operator === '~' ? ~operand.value : operand.value === 0n);
+  }
+  if (operator !== '-') scanner.fail(`'${operator}' needs an integer`);
+  return { ...operand, bits: operand.bits ^ (1n << BigInt(operand.width - 1)) };
+}
+
+function parenthesised(scanner: Scanner): Constant {
+  const cast = scanner.accept('.s64') ? BigInt.asIntN : scanner.accept('.u64') ? BigInt.asUintN : undefined;
+  const inner = cast ? undefined : parseConstant(scanner);
+  scanner.expect(')');
+  return inner ?? integer(cast!(64, integerOf(scanner, unary(scanner))));
+}
+
+interface Operator {
+  readonly precedence: number;
+  readonly integers: (a: bigint, b: bigint) => bigint | boolean;
+  readonly floats?: (a: number, b: number) => number | boolean;
+}
+
+const comparison = (precedence: number, test: (a: number | bigint, b: number | bigint) => boolean): Operator => ({
+  precedence,
+  integers: test,
+  floats: test,
+});
+
+const OPERATORS = new Map<string, Operator>([
+  ['*', { precedence: 10, integers: (a, b) => a * b, floats: (a, b) => a * b }],
+  ['/', { precedence: 10, integers: (a, b) => a / b, floats: (a, b) => a / b }],
+  ['%', { precedence: 10, integers: (a, b) => BigInt.asUintN(64, a) % BigInt.asUintN(64, b) }],
+  ['+', { precedence: 9, integers: (a, b) => a + b, floats: (a, b) => a + b }],
+  ['-', { precedence: 9, integers: (a, b) => a - b, floats: (a, b) => a - b }],
+  ['<<', { precedence: 8, integers: (a, b) => a << (b & 127n) }],
+  ['>>', { precedence: 8, integers: (a, b) => a >> (b & 127n) }],
+  ['<', comparison(7, (a, b) => a < b)],
+  ['>', comparison(7, (a, b) => a > b)],
+  ['<=', comparison(7, (a, b) => a <= b)],
+  ['>=', comparison(7, (a, b) => a >= b)],
+  ['==', comparison(6, (a, b) => a === b)],
+  ['!=', comparison(6, (a, b) => a !== b)],
+  ['&', { precedence: 5, integers: (a, b) => a & b }],
+  ['^', { precedence: 4, integers: (a, b) => a ^ b }],
+  ['|', { precedence: 3, integers: (a, b) => a | b }],
+  ['&&', { precedence: 2, integers: (a, b) => a !== 0n && b !== 0n }],
+  ['||', { precedence: 1, integers: (a, b) => a !== 0n || b !== 0n }],
+]);
+
+function apply(scanner: Scanner, name: string, a: Constant, b: Constant): Constant {
+  const { integers, floats } = OPERATORS.get(name)!;
+  if (a.kind === 'integer' && b.kind === 'integer') {
+    if (b.value === 0n && (name === '/' || name === '%')) scanner.fail('this constant divides by zero');
+    const value = BigInt(integers(a.value, b.value));
+    return integer(value < 0n ? BigInt.asIntN(64, value) : BigInt.asUintN(64, value));
+  }
+  if (!floats) scanner.fail(`'${name}' needs integers`);
+  const value = floats(valueOf(a), valueOf(b));
+  return typeof value === 'number' ? double(value) : integer(value);
+}
+
+function binary(scanner: Scanner, above: number): Constant {
+  let left = unary(scanner);
+  for (;;) {
+    const name = scanner.token;
+    const precedence = OPERATORS.get(name)?.precedence ?? 0;
+    if (precedence <= above) return left;
+    scanner.advance();
+    left = apply(scanner, name, left, binary(scanner, precedence));
+  }
+}
+
+function integerOf(scanner: Scanner, constant: Constant): bigint {
+  if (constant.kind !== 'integer') scanner.fail('expected an integer before this');
+  return constant.value;
+}
+
+export function parseConstant(scanner: Scanner): Constant {
+  const first = binary(scanner, 0);
+  if (!scanner.accept('?')) return first;
+  return scanner.nested(() => {
+    const whenTrue = parseConstant(scanner);
+    scanner.expect(':');
+    const whenFalse = parseConstant(scanner);
+    return integerOf(scanner, first) ? whenTrue : whenFalse;
+  });
+}
+
+export function parseInteger(scanner: Scanner): bigint {
+  return integerOf(scanner, parseConstant(scanner));
+}
+
+/** The `+4` or `-4` that may follow a name. */
+export function parseOffset(scanner: Scanner): bigint {
+  return scanner.at('+') || scanner.at('-') ? parseInteger(scanner) : 0n;
+}
+
+/** A plain number such as a line, a length or an alignment. */
+export function parseCount(scanner: Scanner, what: string): number {
+  if (!scanner.sees('number')) scanner.expected(what);
+  if (/^[1-9]\d{0,14}$/.test(scanner.token)) return Number(scanner.take('number', what));
+  return Number(integerOf(scanner, literal(scanner)));
+}
