@@ -1,0 +1,76 @@
+import type { Device, Dim3, Launch, Module } from '../../emulator/index';
+
+/** What to build and run. Relative paths start from `cwd`. */
+export interface ProgramRequest {
+  /** Source files, one `.ptx` file, or one executable (a path, or a command on `PATH`). */
+  readonly program: readonly string[];
+  readonly args?: readonly string[];
+  readonly cwd?: string;
+  /** Changes to our own environment, for the compiler and the program. `null` removes a variable. */
+  readonly env?: Readonly<Record<string, string | null>>;
+  readonly compilerArgs?: readonly string[];
+  readonly arch?: string;
+  readonly optimize?: boolean;
+  /** This and the four that follow launch one kernel with no host program, as a `.ptx` file always does. */
+  readonly kernel?: string;
+  readonly grid?: Dim3;
+  readonly block?: Dim3;
+  readonly sharedBytes?: number;
+  /** One for each of the kernel's parameters, in the syntax of `--param`. */
+  readonly params?: readonly string[];
+}
+
+export interface BuildListener {
+  /** A step that may take a while has begun, such as `Compiling reduce.cu`. A cached build reports none. */
+  progress(message: string): void;
+  /** Whole lines as the compiler wrote them. A cached build repeats its warnings. */
+  diagnostics(text: string): void;
+  /** Ends the compiler, and makes `prepare` reject. */
+  readonly signal?: AbortSignal;
+}
+
+/** A runtime call that failed, for a finding of kind `api-error`. */
+export interface ApiFailure {
+  /** As in `cudaMemcpy`. */
+  readonly call: string;
+  /** As in `cudaErrorInvalidValue`. */
+  readonly error: string;
+  /** Names the call, the error and the cause. */
+  readonly message: string;
+  /** A warning is a failure that correct programs provoke and handle, such as running out of memory. */
+  readonly severity: 'error' | 'warning';
+  /** For a launch: the kernel, by its PTX name. */
+  readonly kernel?: string;
+  /** The host line that made the call, if the program has line information. */
+  readonly file?: string;
+  readonly line?: number;
+}
+
+/** What a target runs on. */
+export interface Executor {
+  readonly device: Device;
+  /** `inherit` hands the program our own three streams. `capture` gives it no input, and calls `output`. */
+  readonly stdio: 'inherit' | 'capture';
+  moduleLoaded(module: Module): void;
+  /**
+   * Runs a launch to its end, staying stopped for as long as it likes: the host program waits. All that the program
+   * printed before the launch has gone to `output` by now. A rejection ends the program, and `run` rejects with it.
+   */
+  execute(launch: Launch): Promise<void>;
+  output(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
+  finding(failure: ApiFailure): void;
+}
+
+export interface Exit {
+  /** As a shell reports it: 128 plus the number of a fatal signal. */
+  readonly status: number;
+  /** How the program crashed, if it did. A sentence to show to the user. */
+  readonly crash?: string;
+}
+
+export interface Target {
+  /** Resolves once the program has ended and all its output is delivered. Rejects with `UserError`. Call it once. */
+  run(executor: Executor): Promise<Exit>;
+  /** Ends the program at once. `run` then resolves without waiting for a pending `execute`. */
+  kill(): void;
+}

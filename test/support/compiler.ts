@@ -1,0 +1,13 @@
+import { findNvcc, INSTALL_NVCC } from '../../adapter/host/build/toolchain';
+
+/** The path of nvcc, where `.cu` files can be built. */
+export const NVCC = process.platform === 'linux' ? findNvcc(process.env) : undefined;
+
+/** Call inside a `describe`: skips its tests where there is no compiler, and says how to get one. */
+export function needsCompiler(): void {
+  before(function () {
+    if (NVCC) return;
+    console.log(`    Skipped: these tests need nvcc, on Linux or WSL. Install it with: ${INSTALL_NVCC}`);
+    this.skip();
+  });
+}
