@@ -1,0 +1,156 @@
+import { setImmediate } from 'node:timers/promises';
+import { Device, type Launch, type Module, type Outcome, type Step } from '../../emulator/index';
+import { UserError } from '../errors';
+import { prepare, type Exit, type Target } from '../host/index';
+import { createSymbols, displayName, type Symbols } from '../symbols/index';
+import type { LaunchAttributes } from './attributes';
+import { describeApiFailure, describeFault, FindingLog, userFrames, withSourceNames, type Finding } from './findings';
+import { Progress } from './progress';
+
+export interface SessionListener {
+  /** `inherit` hands the program our own three streams, and leaves `output` only what the device prints. */
+  readonly stdio: 'inherit' | 'capture';
+  output(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
+  /** Whole lines as the compiler wrote them. */
+  diagnostics(text: string): void;
+  /** Work that has taken over a second, repeated as it advances. Undefined says that it is over. */
+  progress(message: string | undefined): void;
+}
+
+export interface RunResult extends Exit {
+  readonly findings: readonly Finding[];
+}
+
+/** Takes over a session's launches, to stop them. */
+export interface Supervisor {
+  moduleLoaded(module: Module): void;
+  /** Runs the launch to its end with `Session.advance`. */
+  execute(launch: Launch): Promise<void>;
+  apiFailed(finding: Finding): void;
+}
+
+/** In warp instructions: a few milliseconds of the slowest code, and yet enough to hide the cost of the call. */
+const FUEL = 10_000;
+/** How long the device may run before requests and signals get their turn. */
+const SLICE_MS = 8;
+
+/** One build and one run of a program. With no supervisor it never stops, and keeps no state for inspection. */
+export class Session {
+  readonly device: Device;
+  readonly symbols: Symbols;
+  private readonly findings = new FindingLog();
+  private readonly progress: Progress;
+  private readonly ending = new AbortController();
+  private target: Target | undefined;
+  private sliceEnd = 0;
+
+  constructor(
+    private readonly attributes: LaunchAttributes,
+    private readonly listener: SessionListener,
+    private readonly supervisor?: Supervisor,
+  ) {
+    this.device = new Device({
+      inspectable: supervisor !== undefined,
+      seed: attributes.seed,
+      print: (stream, bytes): void => listener.output(stream, bytes),
+    });
+    this.symbols = createSymbols(this.device);
+    this.progress = new Progress((message) => listener.progress(message));
+  }
+
+  get terminated(): boolean {
+    return this.ending.signal.aborted;
+  }
+
+  /** Rejects with `UserError`. `run` calls it if the client has not. */
+  async build(): Promise<Target> {
+    let activity = 'Building';
+    this.target ??= await this.progress.during(
+      prepare(this.attributes, {
+        progress: (message) => (activity = message),
+        diagnostics: (text) => this.listener.diagnostics(text),
+        signal: this.ending.signal,
+      }),
+      () => activity,
+    );
+    if (this.terminated) throw new UserError('The run was cancelled before the program started.');
+    return this.target;
+  }
+
+  /** Resolves when the program has ended and all its output is delivered. Rejects with `UserError`. */
+  async run(): Promise<RunResult> {
+    const target = await this.build();
+    const exit = await target.run({
+      device: this.device,
+      stdio: this.listener.stdio,
+      moduleLoaded: (module) => this.supervisor?.moduleLoaded(module),
+      execute: (launch) => this.execute(launch),
+      output: (stream, bytes) => this.listener.output(stream, bytes),
+      finding: (failure) => {
+        const finding = describeApiFailure(failure);
+        this.findings.add(finding);
+        this.supervisor?.apiFailed(finding);
+      },
+    });
+    return { ...exit, findings: this.findings.list() };
+  }
+
+  /** Ends the compiler or the program, wherever it is. */
+  terminate(): void {
+    this.ending.abort();
+    this.target?.kill();
+  }
+
+  /** Runs a launch until something happens. It gives `fuel` only when interrupted, and `finished` once terminated. */
+  async advance(launch: Launch, step?: Step, interrupted?: () => boolean): Promise<Outcome> {
+    this.progress.begin();
+    try {
+      for (;;) {
+        if (performance.now() >= this.sliceEnd) {
+          this.progress.update(() => describeProgress(launch));
+          await setImmediate();
+          this.sliceEnd = performance.now() + SLICE_MS;
+        }
+        if (this.terminated) return { kind: 'finished' };
+        if (interrupted?.()) return { kind: 'fuel' };
+        const outcome = launch.run(FUEL, step);
+        if (outcome.kind !== 'fuel') return outcome;
+      }
+    } finally {
+      this.progress.end();
+    }
+  }
+
+  /** The error that ends a run which has reached something that we cannot emulate. */
+  refusal({ message, warp, pc }: Extract<Outcome, { kind: 'unsupported' }>): UserError {
+    const lane = 31 - Math.clz32(warp.active || warp.live);
+    const callers = warp.frames(lane).slice(1);
+    const source = userFrames(this.symbols, [pc, ...callers.map((frame) => frame.pc)])[0]?.source;
+    return new UserError(`${source ? `${source.path}:${source.line}: ` : ''}${withSourceNames(message)}`);
+  }
+
+  private async execute(launch: Launch): Promise<void> {
+    try {
+      await (this.supervisor ? this.supervisor.execute(launch) : this.runToEnd(launch));
+    } catch (error) {
+      launch.abort();
+      throw error;
+    } finally {
+      // Only now is it known how many threads met the fault.
+      if (launch.failure) this.findings.add(describeFault(launch.failure, launch, this.symbols));
+    }
+  }
+
+  private async runToEnd(launch: Launch): Promise<void> {
+    for (;;) {
+      const outcome = await this.advance(launch);
+      if (outcome.kind === 'finished') return;
+      if (outcome.kind === 'unsupported') throw this.refusal(outcome);
+    }
+  }
+}
+
+function describeProgress({ kernel, shape, finishedBlocks }: Launch): string {
+  const [x, y, z] = shape.grid;
+  return `Running ${displayName(kernel.name)}: ${finishedBlocks} of ${x * y * z} blocks done`;
+}
