@@ -68,9 +68,15 @@ export interface Exit {
   readonly crash?: string;
 }
 
+/** The exit of a target after `kill`. */
+export const KILLED: Exit = { status: 128 + 9 };
+
 export interface Target {
   /** Resolves once the program has ended and all its output is delivered. Rejects with `UserError`. Call it once. */
   run(executor: Executor): Promise<Exit>;
   /** Ends the program at once. `run` then resolves without waiting for a pending `execute`. */
   kill(): void;
+  /** Holds a host program that is computing, and resolves once its output so far is delivered. */
+  suspend?(): Promise<void>;
+  resume?(): void;
 }

@@ -38,13 +38,14 @@ export function findCCompiler(env: NodeJS.ProcessEnv): string | undefined {
   return ['gcc', 'cc', 'clang', env.CC].map((command) => command && findOnPath(command, env)).find(Boolean);
 }
 
-export function requireLinux(): void {
-  if (process.platform === 'linux') return;
+/** Why host programs cannot be built or run on a platform, and the way around it. */
+export function platformProblem(platform: NodeJS.Platform): string | undefined {
+  if (platform === 'linux') return undefined;
   const route =
-    process.platform === 'win32'
+    platform === 'win32'
       ? 'Install WSL (wsl --install) and open this folder there'
       : 'Open this folder in a Linux container, in a virtual machine or over SSH';
-  throw new UserError(`Building and running CUDA host programs needs Linux. ${route}. A .ptx file runs here as it is.`);
+  return `Building and running CUDA programs needs Linux. ${route}. A .ptx file runs here as it is.`;
 }
 
 export function requireNvcc(env: NodeJS.ProcessEnv): string {

@@ -1,0 +1,133 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { basename, join } from 'node:path';
+import { reasonOf, UserError } from '../errors';
+import { signalGroup } from './build/tool';
+import { REBUILD_ADVICE } from './runtime/calls/registration';
+import { RuntimeServer } from './runtime/server';
+import { SHIM_LIBRARY } from './shim/build';
+import { VARIABLES } from './shim/protocol';
+import { drainOutput } from './drain';
+import { type Executor, type Exit, KILLED, type Target } from './target';
+
+const CRASHES: Partial<Record<NodeJS.Signals, string>> = {
+  SIGSEGV: 'a segmentation fault in host code. One cause is reading or writing through a device pointer on the host',
+  SIGBUS: 'a bus error in host code',
+  SIGABRT: 'an abort, as from a failed host assert or an uncaught exception',
+  SIGFPE: 'an arithmetic fault in host code, such as an integer division by zero',
+  SIGILL: 'an illegal instruction in host code, as from a function that ends with no return',
+};
+
+export interface NativeProgram {
+  readonly path: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly shimFolder: string;
+  /** Whether we linked it. Any other program has our runtime preloaded, and has to prove that it uses it. */
+  readonly ours: boolean;
+}
+
+function exitOf(code: number | null, signal: NodeJS.Signals | null): Exit {
+  if (!signal) return { status: code ?? 0 };
+  const status = 128 + constants.signals[signal];
+  // A reader that has seen enough, as `head` has, is no crash.
+  if (signal === 'SIGPIPE') return { status };
+  return { status, crash: `The program was ended by ${signal}${CRASHES[signal] ? `: ${CRASHES[signal]}` : ''}.` };
+}
+
+function environmentOf({ env, shimFolder, ours }: NativeProgram, socket: string, captured: boolean): NodeJS.ProcessEnv {
+  const list = (...entries: (string | undefined)[]): string => entries.filter(Boolean).join(':');
+  // LD_PRELOAD is split at spaces. A bare name is looked for along LD_LIBRARY_PATH, which is not.
+  const library = shimFolder.includes(' ') ? SHIM_LIBRARY : join(shimFolder, SHIM_LIBRARY);
+  return {
+    ...env,
+    LD_LIBRARY_PATH: list(shimFolder, env.LD_LIBRARY_PATH),
+    LD_PRELOAD: ours ? env.LD_PRELOAD : list(env.LD_PRELOAD, library),
+    [VARIABLES.socket]: socket,
+    [VARIABLES.parent]: String(process.pid),
+    [VARIABLES.lineBuffered]: captured ? '1' : undefined,
+  };
+}
+
+/** A program whose `main` runs as a child process, against our runtime. */
+export class NativeTarget implements Target {
+  private child: ChildProcess | undefined;
+  /** Whether the child leads a process group. On our own terminal it must stay in ours, to be able to read. */
+  private grouped = false;
+  private readonly killed = new AbortController();
+
+  constructor(private readonly program: NativeProgram) {}
+
+  async run(executor: Executor): Promise<Exit> {
+    let fail!: (error: unknown) => void;
+    const failure = new Promise<never>((_, reject) => (fail = reject));
+    const server = new RuntimeServer(executor, fail);
+    const killed = once(this.killed.signal, 'abort');
+    try {
+      await server.listen();
+      if (!this.killed.signal.aborted) {
+        const exit = await Promise.race([this.runChild(executor, server), failure, killed]);
+        if (!Array.isArray(exit)) return exit;
+      }
+      return KILLED;
+    } finally {
+      await this.endChild();
+      server.close();
+    }
+  }
+
+  kill(): void {
+    this.killed.abort();
+    this.signal('SIGKILL');
+  }
+
+  async suspend(): Promise<void> {
+    this.signal('SIGSTOP');
+    await drainOutput();
+  }
+
+  resume(): void {
+    this.signal('SIGCONT');
+  }
+
+  private signal(signal: NodeJS.Signals): void {
+    if (this.grouped) signalGroup(this.child?.pid, signal);
+    else this.child?.kill(signal);
+  }
+
+  private async runChild(executor: Executor, server: RuntimeServer): Promise<Exit> {
+    const { path, args, cwd, ours } = this.program;
+    const captured = (this.grouped = executor.stdio === 'capture');
+    const env = environmentOf(this.program, server.path, captured);
+    const child = spawn(path, args, {
+      cwd,
+      env,
+      detached: captured,
+      stdio: captured ? ['ignore', 'pipe', 'pipe'] : 'inherit',
+    });
+    this.child = child;
+    for (const stream of ['stdout', 'stderr'] as const)
+      child[stream]?.on('data', (bytes: Buffer) => executor.output(stream, bytes));
+    const [code, signal] = await once(child, 'exit').catch((error: unknown) => {
+      throw new UserError(`Cannot start ${path}: ${reasonOf(error)}. Check that it is a program for this machine.`);
+    });
+    const exit = exitOf(code, signal);
+    if (ours || server.reached || signal) return exit;
+    throw new UserError(
+      `${basename(path)} exited with status ${exit.status} and never called warpstep's CUDA runtime, so nothing was checked. ${REBUILD_ADVICE}`,
+    );
+  }
+
+  /** Leaves nothing running, and nothing unread. A descendant could hold the pipes open for ever. */
+  private async endChild(): Promise<void> {
+    const { child } = this;
+    if (!child?.pid) return;
+    this.signal('SIGKILL');
+    if (child.exitCode === null && child.signalCode === null) await once(child, 'exit');
+    await drainOutput();
+    for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+    this.child = undefined;
+  }
+}

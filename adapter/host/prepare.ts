@@ -1,0 +1,100 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename, extname, resolve } from 'node:path';
+import { reasonOf, UserError } from '../errors';
+import { Compiler } from './build/compile';
+import type { BuildContext } from './build/tool';
+import { findOnPath, isExecutable, platformProblem } from './build/toolchain';
+import { ptxOf } from './fatbinary';
+import { KernelTarget } from './kernel/target';
+import { readInput } from './kernel/files';
+import { NativeTarget } from './native';
+import { buildShim } from './shim/build';
+import type { BuildListener, ProgramRequest, Target } from './target';
+
+const SOURCE_EXTENSIONS = ['.cu', '.cpp', '.cc', '.cxx', '.c'];
+const KERNEL_SETTINGS = ['kernel', 'grid', 'block', 'sharedBytes'] as const;
+
+function contextOf(request: ProgramRequest, listener: BuildListener): BuildContext {
+  const cwd = resolve(request.cwd ?? '');
+  requireKind(cwd, 'folder');
+  const entries = Object.entries({ ...process.env, ...request.env }).filter(([, value]) => value !== null);
+  return { cwd, env: Object.fromEntries(entries) as NodeJS.ProcessEnv, listener };
+}
+
+function requireKind(path: string, kind: 'file' | 'folder'): void {
+  try {
+    if (statSync(path).isDirectory() !== (kind === 'folder')) throw new Error(`it is not a ${kind}`);
+  } catch (error) {
+    throw new UserError(`Cannot open ${path}: ${reasonOf(error)}.`);
+  }
+}
+
+function findExecutable(name: string, { cwd, env }: BuildContext): string {
+  const local = resolve(cwd, name);
+  const path = isExecutable(local) ? local : basename(name) === name ? findOnPath(name, env) : undefined;
+  if (path) return path;
+  requireKind(local, 'file');
+  throw new UserError(
+    `Cannot run ${local}: it is not executable, a source file (${SOURCE_EXTENSIONS.join(', ')}) or a .ptx file.`,
+  );
+}
+
+function isSource(path: string): boolean {
+  return SOURCE_EXTENSIONS.includes(extname(path));
+}
+
+function isPtx(path: string): boolean {
+  return extname(path).toLowerCase() === '.ptx';
+}
+
+async function prepareKernel(
+  paths: readonly string[],
+  request: ProgramRequest,
+  context: BuildContext,
+): Promise<Target> {
+  const [path] = paths;
+  if (paths.length > 1 || !(isPtx(path) || extname(path) === '.cu')) {
+    throw new UserError('A kernel with no host program comes from one .ptx file or one .cu file.');
+  }
+  if (request.args?.length)
+    throw new UserError('A kernel with no host program takes parameters (--param), not arguments.');
+  if (isPtx(path)) return new KernelTarget(readInput(path).toString(), path, request, context.cwd);
+  requireKind(path, 'file');
+  const compiler = await Compiler.open(request, context);
+  const text = ptxOf(readFileSync(await compiler.deviceCode(path)));
+  if (!text) throw new UserError(`The compiler arguments leave no PTX for ${path}. Choose the target with --arch.`);
+  return new KernelTarget(text, `${basename(path, '.cu')}.ptx`, request, context.cwd);
+}
+
+async function prepareProgram(
+  paths: readonly string[],
+  request: ProgramRequest,
+  context: BuildContext,
+): Promise<Target> {
+  const common = { args: request.args ?? [], cwd: context.cwd, env: context.env };
+  const other = paths.find((path) => !isSource(path));
+  if (other && paths.length > 1) {
+    throw new UserError(
+      `${other} is not a source file (${SOURCE_EXTENSIONS.join(', ')}). The program's own arguments go after "--".`,
+    );
+  }
+  if (other) {
+    const path = findExecutable(request.program[0], context);
+    return new NativeTarget({ ...common, path, shimFolder: await buildShim(context), ours: false });
+  }
+  for (const path of paths) requireKind(path, 'file');
+  const compiler = await Compiler.open(request, context);
+  const shimFolder = await buildShim(context);
+  return new NativeTarget({ ...common, path: await compiler.program(paths, shimFolder), shimFolder, ours: true });
+}
+
+/** Builds or loads what a request names. Rejects with `UserError`, or with the reason of the listener's signal. */
+export async function prepare(request: ProgramRequest, listener: BuildListener): Promise<Target> {
+  const context = contextOf(request, listener);
+  const paths = request.program.map((path) => resolve(context.cwd, path));
+  const problem = paths.some(isPtx) ? undefined : platformProblem(process.platform);
+  if (problem) throw new UserError(problem);
+  const alone =
+    paths.some(isPtx) || request.params?.length || KERNEL_SETTINGS.some((name) => request[name] !== undefined);
+  return (alone ? prepareKernel : prepareProgram)(paths, request, context);
+}

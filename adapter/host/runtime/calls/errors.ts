@@ -1,0 +1,21 @@
+import { type Call, hostCall } from '../call';
+import { codeOf, describeCode } from '../status';
+
+function lastError(clears: boolean): Call {
+  return hostCall({}, (_, { lastErrors, stickyError }, { thread }) => {
+    const status = stickyError ?? lastErrors.get(thread) ?? 'cudaSuccess';
+    if (clears) lastErrors.delete(thread);
+    return codeOf(status);
+  });
+}
+
+function describing(part: 'name' | 'text'): Call {
+  return hostCall({ code: 'int' }, ({ code }, _, caller) => caller.keep(Buffer.from(`${describeCode(code)[part]}\0`)));
+}
+
+export const ERROR_CALLS = {
+  cudaGetLastError: lastError(true),
+  cudaPeekAtLastError: lastError(false),
+  cudaGetErrorName: describing('name'),
+  cudaGetErrorString: describing('text'),
+};

@@ -1,0 +1,47 @@
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../../errors';
+import { cached } from '../build/cache';
+import { type BuildContext, runTool } from '../build/tool';
+import { INSTALL_GCC, requireCCompiler } from '../build/toolchain';
+import { DRIVER_SOURCE, shimSource } from './generate';
+
+export const SHIM_LIBRARY = 'libwarpstep-cudart.so';
+const RUNTIME_NAMES = ['libcudart.so.12', 'libcudart.so.13'];
+/** The loader wants the versions to exist, and then lets a symbol with none stand for either. */
+const VERSIONS = RUNTIME_NAMES.map((name) => `${name} {};`).join('\n');
+
+/** Gives a folder that holds our runtime, under the names that the linker and the loader look for. */
+export async function buildShim(context: BuildContext): Promise<string> {
+  const compiler = requireCCompiler(context.env);
+  const files = { 'shim.c': shimSource(), 'driver.c': DRIVER_SOURCE, versions: VERSIONS };
+  const shim = [
+    'shim.c',
+    '-o',
+    SHIM_LIBRARY,
+    `-Wl,-soname,${SHIM_LIBRARY},--version-script,versions`,
+    '-pthread',
+    '-ldl',
+  ];
+  const driver = ['driver.c', SHIM_LIBRARY, '-o', 'libcuda.so.1'];
+  const commands = [shim, driver].map((args) => ['-shared', '-fPIC', '-O1', ...args]);
+  const product = await cached(context.env, [compiler, files, commands], async (folder) => {
+    context.listener.progress('Building the CUDA runtime');
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    for (const args of commands) {
+      const { ok, stderr } = await runTool(compiler, args, {
+        ...context,
+        cwd: folder,
+        env: { ...context.env, TMPDIR: folder },
+      });
+      if (ok) continue;
+      context.listener.diagnostics(stderr);
+      throw new UserError(
+        `${compiler} could not build warpstep's CUDA runtime. Install a full compiler with: ${INSTALL_GCC}`,
+      );
+    }
+    for (const name of ['libcudart.so', ...RUNTIME_NAMES]) symlinkSync(SHIM_LIBRARY, join(folder, name));
+    return { facts: null, reads: { files: [], binaries: [compiler], folders: [] } };
+  });
+  return product.folder;
+}

@@ -1,0 +1,37 @@
+/**
+ * The shim sends a request (u32 length of the rest, u32 call, u32 thread, then the arguments) and obeys commands until
+ * one is `RETURN`. A command is four u64 values: its code and three operands. Both ends share the machine's byte order.
+ */
+export const COMMANDS = [
+  /** (value) Ends the call. */
+  'RETURN',
+  /** (address, length) The bytes follow. */
+  'WRITE',
+  /** (address, length) Answered with the bytes. */
+  'READ',
+  /** (0, length) The bytes follow, and are kept for ever. Answered with their address. */
+  'KEEP',
+  /** (address, length) Backs device addresses with host memory. Answered with the address of its twin, or 0. */
+  'MAP',
+  /** (address, length, twin) */
+  'UNMAP',
+  /** (address, length, twin) Answered with each run that differs from the twin: offset, length, bytes. Then 0, 0. */
+  'CHANGES',
+  /** (address, length, twin) At most `CHUNK_BYTES` follow. Those that differ from the twin are stored in both. */
+  'MERGE',
+  /** Answered with a length and that much text: a hexadecimal offset and a path for each calling frame. */
+  'BACKTRACE',
+] as const;
+
+export type Command = (typeof COMMANDS)[number];
+
+export const COMMAND_BYTES = 32;
+/** The unit in which the two copies of managed memory are compared. */
+export const CHUNK_BYTES = 16384;
+
+/** What we tell the shim through the environment. */
+export const VARIABLES = {
+  socket: 'WARPSTEP_SOCKET',
+  parent: 'WARPSTEP_PID',
+  lineBuffered: 'WARPSTEP_LINE_BUFFERED',
+} as const;
