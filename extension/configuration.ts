@@ -1,0 +1,54 @@
+import { basename, dirname, extname, resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { askForLaunch } from './kernel-prompt';
+
+export const DEBUG_TYPE = 'warpstep';
+
+const KERNEL_ATTRIBUTES = ['kernel', 'grid', 'block', 'sharedBytes', 'params'];
+
+/** What F5 and the editor's buttons launch. It has no `program` unless `file` is one that can run by itself. */
+export function fileConfiguration(file: vscode.Uri | undefined): vscode.DebugConfiguration {
+  const configuration = { type: DEBUG_TYPE, request: 'launch', name: DEBUG_TYPE };
+  if (file?.scheme !== 'file' || !['.cu', '.ptx'].includes(extname(file.fsPath))) return configuration;
+  return { ...configuration, name: basename(file.fsPath), program: file.fsPath, cwd: dirname(file.fsPath) };
+}
+
+/** Says why, and gives the value that makes the editor drop the launch. */
+function refuse(reason: string): undefined {
+  void vscode.window.showErrorMessage(reason);
+  return undefined;
+}
+
+/** Completes a configuration. Checking its attributes is left to the adapter, which every editor shares. */
+export class ConfigurationProvider implements vscode.DebugConfigurationProvider {
+  constructor(private readonly memory: vscode.Memento) {}
+
+  resolveDebugConfiguration(
+    _folder: vscode.WorkspaceFolder | undefined,
+    given: vscode.DebugConfiguration,
+  ): vscode.DebugConfiguration | undefined {
+    if (!vscode.workspace.isTrusted) {
+      return refuse('warpstep builds and runs code from this workspace. Trust the workspace first.');
+    }
+    // With no launch.json, F5 sends a configuration that has no type.
+    const configuration = given.type
+      ? given
+      : { ...given, ...fileConfiguration(vscode.window.activeTextEditor?.document.uri) };
+    if ('program' in configuration) return configuration;
+    return refuse('warpstep has no program to launch. Open a saved .cu or .ptx file, or set "program" in launch.json.');
+  }
+
+  async resolveDebugConfigurationWithSubstitutedVariables(
+    folder: vscode.WorkspaceFolder | undefined,
+    given: vscode.DebugConfiguration,
+  ): Promise<vscode.DebugConfiguration | undefined> {
+    const { program, cwd = '' } = given;
+    if (typeof cwd !== 'string') return given;
+    const configuration = { ...given, cwd: resolve(folder?.uri.fsPath ?? '', cwd) };
+
+    const isPtx = typeof program === 'string' && extname(program) === '.ptx';
+    if (!isPtx || KERNEL_ATTRIBUTES.some((name) => name in given)) return configuration;
+    const launch = await askForLaunch(resolve(configuration.cwd, program), this.memory);
+    return launch && { ...configuration, ...launch };
+  }
+}

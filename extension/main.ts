@@ -1,0 +1,32 @@
+import * as vscode from 'vscode';
+import { CompilerProblems } from './compiler-problems';
+import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './configuration';
+
+function startAdapter(context: vscode.ExtensionContext): vscode.DebugAdapterExecutable {
+  // On the desktop, the editor's own executable stands in for Node.
+  const env = { ELECTRON_RUN_AS_NODE: '1' };
+  return new vscode.DebugAdapterExecutable(process.execPath, [context.asAbsolutePath('dist/warpstep.js'), 'dap'], {
+    env,
+  });
+}
+
+/** A menu passes the file that it belongs to. The Command Palette passes nothing. */
+async function launchFile(noDebug: boolean, given?: vscode.Uri): Promise<boolean> {
+  const file = given ?? vscode.window.activeTextEditor?.document.uri;
+  const folder = file && vscode.workspace.getWorkspaceFolder(file);
+  return vscode.debug.startDebugging(folder, fileConfiguration(file), { noDebug });
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const problems = new CompilerProblems();
+  context.subscriptions.push(
+    problems,
+    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, problems),
+    vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, new ConfigurationProvider(context.workspaceState)),
+    vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {
+      createDebugAdapterDescriptor: () => startAdapter(context),
+    }),
+    vscode.commands.registerCommand('warpstep.debugFile', (file?: vscode.Uri) => launchFile(false, file)),
+    vscode.commands.registerCommand('warpstep.runFile', (file?: vscode.Uri) => launchFile(true, file)),
+  );
+}

@@ -1,0 +1,25 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { debuggerContribution, referencePage } from './attributes';
+import { ROOT } from './root';
+
+function manifest(): string {
+  const json = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  Object.assign(json.contributes.debuggers[0], debuggerContribution());
+  return JSON.stringify(json);
+}
+
+async function formatted(name: string, text: string): Promise<{ path: string; text: string }> {
+  const path = join(ROOT, name);
+  return { path, text: await format(text, { ...(await resolveConfig(path)), filepath: path }) };
+}
+
+/** What each file that depends on the launch attributes should hold. */
+export function generatedFiles(): Promise<{ path: string; text: string }[]> {
+  return Promise.all([formatted('package.json', manifest()), formatted('docs/launch-attributes.md', referencePage())]);
+}
+
+if (require.main === module) {
+  void generatedFiles().then((files) => files.forEach(({ path, text }) => writeFileSync(path, text)));
+}
