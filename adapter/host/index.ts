@@ -1,3 +1,5 @@
 export { demangle } from './demangle';
+export { examine } from './examine';
+export { checkOutput, writeOutput } from './files';
 export { prepare } from './prepare';
 export type { ApiFailure, BuildListener, Executor, Exit, ProgramRequest, Target } from './target';

@@ -6,7 +6,7 @@ import type { BuildContext } from './build/tool';
 import { findOnPath, isExecutable, platformProblem } from './build/toolchain';
 import { ptxOf } from './fatbinary';
 import { KernelTarget } from './kernel/target';
-import { readInput } from './kernel/files';
+import { readInput } from './files';
 import { NativeTarget } from './native';
 import { buildShim } from './shim/build';
 import type { BuildListener, ProgramRequest, Target } from './target';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { LIMITS } from '../../../emulator/index';
 import { UserError } from '../../errors';
 import { type ElementType, elementType, encode } from './elements';
-import { checkOutput, readInput, writeOutput } from './files';
+import { checkOutput, readInput, writeOutput } from '../files';
 import { countOf, formatNpy, type NdArray, parseNpy } from './npy';
 
 const DECLARED = /^(\w+)\s*((?:\[[^\]]*\])+)\s*(?:=\s*(.*))?$/s;

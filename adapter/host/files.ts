@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { reasonOf, UserError } from '../../errors';
+import { reasonOf, UserError } from '../errors';
 
 export function readInput(path: string): Buffer {
   try {

@@ -1,0 +1,52 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from 'commander';
+import { version } from '../../package.json';
+import { FAILURE_STATUS, messageOf, UserError } from '../errors';
+import { addProgramOptions, attributesOf } from './options';
+import { REPORT_FORMATS, type ReportOptions } from './report';
+import { print } from './terminal';
+
+/** Gives the status to exit with. */
+async function main(argv: readonly string[]): Promise<number> {
+  const separator = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  let status = 0;
+  const warpstep = new Command('warpstep')
+    .description('Run and debug CUDA programs with no GPU.')
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error: /, 'warpstep: ')) });
+
+  addProgramOptions(warpstep.command('run'))
+    .description('Run a program, and report what is wrong with it.')
+    .addOption(new Option('--format <format>', 'The format of the findings; text by default.').choices(REPORT_FORMATS))
+    .option('--report <file>', 'Write the findings to a file. Standard error still gets them as text.')
+    .action(async (program: string[], { format, report, ...options }: ReportOptions) => {
+      const { run } = await import('./run');
+      status = await run(attributesOf(program, argv.slice(separator + 1), options), { format, report });
+    });
+
+  warpstep
+    .command('dap')
+    .description('Serve the Debug Adapter Protocol on standard input and output.')
+    .action(async () => (await import('../dap/index')).serveDap());
+
+  warpstep
+    .command('doctor')
+    .description('Show what is installed, what is missing, and how to get it.')
+    .action(async () => void (status = await (await import('./doctor')).doctor()));
+
+  await warpstep.parseAsync(argv.slice(0, separator), { from: 'user' });
+  return status;
+}
+
+function statusOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : FAILURE_STATUS;
+  const detail = process.env.WARPSTEP_STACK && error instanceof Error ? error.stack : messageOf(error);
+  const ours = `internal error: ${detail}\nThis is a bug in warpstep. WARPSTEP_STACK=1 shows where it is.`;
+  print('stderr', `warpstep: ${error instanceof UserError ? error.message : ours}\n`);
+  return FAILURE_STATUS;
+}
+
+void main(process.argv.slice(2))
+  .catch(statusOf)
+  .then((status) => (process.exitCode ??= status));

@@ -1,0 +1,73 @@
+import { type Command, Option } from 'commander';
+import * as z from 'zod/mini';
+import { launchAttributes, type LaunchAttributes, parseAttributes } from '../engine/index';
+import { UserError } from '../errors';
+
+type Name = keyof LaunchAttributes;
+
+/** A shell already has a way to say these, or they mean something only under a debugger. */
+const NOT_OPTIONS: readonly Name[] = ['program', 'args', 'cwd', 'env', 'stopOnEntry', 'stopAtExit'];
+const PLACEHOLDERS: Partial<Record<Name, string>> = { grid: 'x[,y,z]', block: 'x[,y,z]', sharedBytes: 'n', seed: 'n' };
+
+function flagOf(name: string): string {
+  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+/** An option that may be repeated, and adds to a list attribute. */
+function addListOption(command: Command, name: Name, flags: string, description: string, prefix = ''): void {
+  const option = new Option(flags, description);
+  option.attributeName = (): string => name;
+  command.addOption(option.argParser((text, list: string[] = []) => [...list, prefix + text]));
+}
+
+function optionFor(name: Name): Option {
+  const type = launchAttributes.shape[name];
+  const description = z.globalRegistry
+    .get(type)
+    ?.description?.replaceAll('`', '')
+    .replace('n or [x, y, z]', 'n or x,y,z');
+  const initial: unknown = type.safeParse(undefined).data;
+  if (typeof initial === 'boolean') {
+    return initial
+      ? new Option(flagOf(`no-${name}`), `Turn off: ${description}`)
+      : new Option(flagOf(name), description);
+  }
+  // Text has no type, so it is given the first reading that the attribute accepts.
+  return new Option(`${flagOf(name)} <${PLACEHOLDERS[name] ?? 'name'}>`, description).argParser((text: string) => {
+    const numbers = /^\d+(\s*[,x]\s*\d+)*$/.test(text) ? text.split(/[,x]/).map(Number) : [];
+    return [numbers.length === 1 ? numbers[0] : numbers, text].find((value) => type.safeParse(value).success) ?? text;
+  });
+}
+
+/** Gives a command a program to name, and an option for each launch attribute. */
+export function addProgramOptions(command: Command): Command {
+  command
+    .usage('<program>... [options] [-- arguments]')
+    .argument('<program...>', 'Source files, an executable, or a .ptx file.');
+  for (const name of Object.keys(launchAttributes.shape) as Name[]) {
+    if (name === 'compilerArgs') {
+      addListOption(command, name, '-I <folder>', 'Look for headers in a folder.', '-I');
+      addListOption(command, name, '-D <name[=value]>', 'Define a macro.', '-D');
+      addListOption(command, name, '--compiler-arg <argument>', 'Pass one argument to nvcc.');
+    } else if (name === 'params') {
+      const forms = "42, 1.5, 'f32[1024]', 'f32[1024]=iota', 'i32[]=1,2,3', @in.npy or 'f32[1024],save=out.npy'";
+      addListOption(
+        command,
+        name,
+        '--param <value>',
+        `With no host program: the kernel's next parameter, such as ${forms}.`,
+      );
+    } else if (!NOT_OPTIONS.includes(name)) command.addOption(optionFor(name));
+  }
+  return command;
+}
+
+export function attributesOf(program: readonly string[], args: readonly string[], options: object): LaunchAttributes {
+  try {
+    return parseAttributes({ ...options, program, args });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const worded = error.message.replace(/launch attribute "(\w+)"/g, (_, name: string) => `option ${flagOf(name)}`);
+    throw new UserError(worded.replaceAll('[16, 16]', '16,16'));
+  }
+}

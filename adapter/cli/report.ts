@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { extname, isAbsolute, relative, sep } from 'node:path';
+import { createColors } from 'picocolors';
+import type { Finding } from '../engine/index';
+import { sarifOf } from './sarif';
+
+export const REPORT_FORMATS = ['text', 'json', 'sarif'] as const;
+type Format = (typeof REPORT_FORMATS)[number];
+type Site = Finding['related'][number];
+
+export interface ReportOptions {
+  readonly format?: Format;
+  /** The path of the file to write. */
+  readonly report?: string;
+}
+
+/** A file inside the current folder is named from there, so that reports from two checkouts compare equal. */
+function shortened<Place extends Site>(site: Place): Place {
+  const path = site.file && relative(process.cwd(), site.file);
+  return path && !isAbsolute(path) && path.split(sep)[0] !== '..' ? { ...site, file: path } : site;
+}
+
+function quote({ file, line }: Site): string[] {
+  try {
+    const text = file && line ? readFileSync(file, 'utf8').split('\n')[line - 1] : undefined;
+    // A control character in a source must not act on the terminal.
+    return text ? [`${String(line).padStart(5)} | ${text.replace(/(?!\t)[\p{Cc}\uFEFF]/gu, '')}`] : [];
+  } catch {
+    // PTX may have been built on another machine.
+    return [];
+  }
+}
+
+function whereOf({ kernel, block, thread, count }: Finding): string[] {
+  const parts = [kernel && `kernel ${kernel}`, block && `block (${block})`, thread && `thread (${thread})`].filter(
+    Boolean,
+  );
+  const sentence = [parts.length > 0 && `in ${parts.join(', ')}`, count > 1 && `${count} times in all`].filter(Boolean);
+  return sentence.length > 0 ? [`  ${sentence.join('; ')}`] : [];
+}
+
+function textOf(findings: readonly Finding[], colour: boolean): string {
+  const { bold, red, yellow, cyan } = createColors(colour);
+  const heading = ({ file, line, message }: Site, label: string): string =>
+    `${bold(`${file ? `${file}:${line}` : 'warpstep'}:`)} ${label} ${message}`;
+  const lines = findings.flatMap((finding) => [
+    `${heading(finding, (finding.severity === 'error' ? red : yellow)(`${finding.severity}:`))} [${finding.kind}]`,
+    ...quote(finding),
+    ...whereOf(finding),
+    ...finding.related.flatMap((site) => [heading(site, cyan('note:')), ...quote(site)]),
+  ]);
+  return lines.map((line) => `${line}\n`).join('');
+}
+
+export function formatOf({ format, report = '' }: ReportOptions): Format {
+  return format ?? REPORT_FORMATS.find((name) => extname(report) === `.${name}`) ?? 'text';
+}
+
+export function render(found: readonly Finding[], format: Format, colour = false): string {
+  const findings = found.map((finding) => ({ ...shortened(finding), related: finding.related.map(shortened) }));
+  if (format === 'text') return textOf(findings, colour);
+  return `${JSON.stringify(format === 'json' ? { findings } : sarifOf(findings), undefined, 2)}\n`;
+}
