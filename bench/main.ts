@@ -1,0 +1,39 @@
+import { program } from 'commander';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { measureParse } from './parse';
+import { measurePause } from './pause';
+import { printScores, type Score } from './report';
+import { measureStartup } from './startup';
+import { measureKernels, type Contest } from './throughput';
+import { WORKLOADS } from './workloads';
+
+const LATENCIES = { parse: measureParse, startup: measureStartup, pause: measurePause };
+const NAMES = ['kernels', ...Object.keys(WORKLOADS), ...Object.keys(LATENCIES)];
+
+async function bench(filters: string[], contest: Contest): Promise<void> {
+  const unknown = filters.find((filter) => !NAMES.some((name) => name.includes(filter)));
+  if (unknown) throw new Error(`Nothing is named like '${unknown}'. Choose from: ${NAMES.join(', ')}.`);
+  const chosen = (name: string): boolean => filters.length === 0 || filters.some((filter) => name.includes(filter));
+  const workloads = Object.entries(WORKLOADS).filter(([name]) => chosen('kernels') || chosen(name));
+
+  console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
+  const scratch = mkdtempSync(join(tmpdir(), 'warpstep-bench-'));
+  try {
+    const scores: Score[] = workloads.length > 0 ? measureKernels(workloads, contest, scratch) : [];
+    for (const [name, measure] of Object.entries(LATENCIES)) if (chosen(name)) scores.push(...(await measure(scratch)));
+    if (scores.length > 0) printScores(scores);
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+program
+  .name('npm run bench --')
+  .argument('[names...]', `run only what has one of these in its name: ${NAMES.join(', ')}`)
+  .option('--no-rivals', 'leave out Oclgrind and PoCL')
+  .option('--oclgrind-checks', 'also run Oclgrind with --data-races --uninitialized, which is slow')
+  .action(bench)
+  .parseAsync()
+  .catch((error: Error) => program.error(error.message));
