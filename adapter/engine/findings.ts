@@ -83,11 +83,13 @@ export function describeApiFailure({ severity, message, kernel, file, line }: Ap
 export class FindingLog {
   private readonly entries = new Map<string, Finding>();
 
-  add(finding: Finding): void {
+  /** Returns whether it is the first of its kind at its place. */
+  add(finding: Finding): boolean {
     const { kind, severity, file, line, message } = finding;
     const key = JSON.stringify([kind, severity, line === undefined ? message : [file, line]]);
     const first = this.entries.get(key);
     this.entries.set(key, first ? { ...first, count: first.count + finding.count } : finding);
+    return !first;
   }
 
   list(): Finding[] {

@@ -1,3 +1,13 @@
+export { ExpressionError, type Format, type Value } from '../symbols/index';
 export { launchAttributes, parseAttributes, type LaunchAttributes } from './attributes';
-export type { Finding } from './findings';
+export type { BreakpointStatus } from './breakpoints';
+export { Debugger, type DebuggerListener } from './debugger';
+export { FINDING_KINDS, type Finding } from './findings';
+export { formatAddress, formatDim3 } from './lanes';
+export type { StackFrame } from './program';
+export type { Scope } from './scopes';
 export { Session, type RunResult, type SessionListener } from './session';
+export type { Stop } from './stop';
+export type { FocusRequest } from './threads';
+export { childNamed } from './values';
+export type { WatchpointRequest, WatchTarget } from './watchpoints';

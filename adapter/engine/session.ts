@@ -5,6 +5,7 @@ import { prepare, type Exit, type Target } from '../host/index';
 import { createSymbols, displayName, type Symbols } from '../symbols/index';
 import type { LaunchAttributes } from './attributes';
 import { describeApiFailure, describeFault, FindingLog, userFrames, withSourceNames, type Finding } from './findings';
+import { firstLane } from './lanes';
 import { Progress } from './progress';
 
 export interface SessionListener {
@@ -15,6 +16,8 @@ export interface SessionListener {
   diagnostics(text: string): void;
   /** Work that has taken over a second, repeated as it advances. Undefined says that it is over. */
   progress(message: string | undefined): void;
+  /** The first occurrence of a finding, as it happens. Its final count is in the result of `run`. */
+  finding?(finding: Finding): void;
 }
 
 export interface RunResult extends Exit {
@@ -26,7 +29,8 @@ export interface Supervisor {
   moduleLoaded(module: Module): void;
   /** Runs the launch to its end with `Session.advance`. */
   execute(launch: Launch): Promise<void>;
-  apiFailed(finding: Finding): void;
+  /** The program waits for this before its call returns. */
+  apiFailed(finding: Finding): Promise<void>;
 }
 
 /** In warp instructions: a few milliseconds of the slowest code, and yet enough to hide the cost of the call. */
@@ -86,13 +90,28 @@ export class Session {
       moduleLoaded: (module) => this.supervisor?.moduleLoaded(module),
       execute: (launch) => this.execute(launch),
       output: (stream, bytes) => this.listener.output(stream, bytes),
-      finding: (failure) => {
+      finding: async (failure) => {
         const finding = describeApiFailure(failure);
-        this.findings.add(finding);
-        this.supervisor?.apiFailed(finding);
+        if (!this.findings.add(finding)) return;
+        this.listener.finding?.(finding);
+        await this.supervisor?.apiFailed(finding);
       },
     });
-    return { ...exit, findings: this.findings.list() };
+    return { ...exit, findings: this.findingsSoFar() };
+  }
+
+  /** For a run that `run` rejected. */
+  findingsSoFar(): Finding[] {
+    return this.findings.list();
+  }
+
+  /** Holds a host program that is computing. Resolves once its output so far is delivered. */
+  async suspendHost(): Promise<void> {
+    await this.target?.suspend?.();
+  }
+
+  resumeHost(): void {
+    this.target?.resume?.();
   }
 
   /** Ends the compiler or the program, wherever it is. */
@@ -111,9 +130,13 @@ export class Session {
           await setImmediate();
           this.sliceEnd = performance.now() + SLICE_MS;
         }
-        if (this.terminated) return { kind: 'finished' };
+        if (this.terminated) {
+          launch.abort();
+          return { kind: 'finished' };
+        }
         if (interrupted?.()) return { kind: 'fuel' };
         const outcome = launch.run(FUEL, step);
+        if (outcome.kind === 'fault') this.listener.finding?.(describeFault(outcome.fault, launch, this.symbols));
         if (outcome.kind !== 'fuel') return outcome;
       }
     } finally {
@@ -123,7 +146,7 @@ export class Session {
 
   /** The error that ends a run which has reached something that we cannot emulate. */
   refusal({ message, warp, pc }: Extract<Outcome, { kind: 'unsupported' }>): UserError {
-    const lane = 31 - Math.clz32(warp.active || warp.live);
+    const lane = firstLane(warp.active || warp.live);
     const callers = warp.frames(lane).slice(1);
     const source = userFrames(this.symbols, [pc, ...callers.map((frame) => frame.pc)])[0]?.source;
     return new UserError(`${source ? `${source.path}:${source.line}: ` : ''}${withSourceNames(message)}`);

@@ -1,0 +1,109 @@
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import { parseAttributes, type Debugger } from '../engine/index';
+import { UserError } from '../errors';
+import { EXCEPTION_FILTERS } from './breakpoints';
+import type { Client, Handlers } from './client';
+
+const CAPABILITIES: DebugProtocol.Capabilities = {
+  supportsConfigurationDoneRequest: true,
+  supportsRestartRequest: true,
+  supportsTerminateRequest: true,
+  supportsConditionalBreakpoints: true,
+  supportsHitConditionalBreakpoints: true,
+  supportsLogPoints: true,
+  supportsFunctionBreakpoints: true,
+  supportsDataBreakpoints: true,
+  supportsDataBreakpointBytes: true,
+  supportsDelayedStackTraceLoading: true,
+  supportsEvaluateForHovers: true,
+  supportsValueFormattingOptions: true,
+  supportsSetVariable: true,
+  supportsSetExpression: true,
+  supportsCompletionsRequest: true,
+  completionTriggerCharacters: ['.', '>', '%', '$'],
+  supportsExceptionInfoRequest: true,
+  exceptionBreakpointFilters: EXCEPTION_FILTERS,
+};
+
+/** From `initialize` to `terminate`. The program starts once it is built and the client has sent its breakpoints. */
+export class Lifecycle {
+  private configuration: DebugProtocol.LaunchRequestArguments | undefined;
+  private configured = false;
+  private terminated = false;
+  /** Counts launches and restarts, so that one which another has overtaken can tell. */
+  private attempts = 0;
+
+  constructor(
+    private readonly engine: Debugger,
+    private readonly client: Client,
+    /** Called with the program's folder when a new run is about to replace the old. */
+    private readonly loading: (folder: string) => void,
+  ) {}
+
+  readonly handlers: Handlers = {
+    initialize: this.initialize.bind(this),
+    launch: this.launch.bind(this),
+    restart: this.restart.bind(this),
+    configurationDone: () => {
+      this.configured = true;
+      this.engine.start();
+    },
+    terminate: async () => {
+      await this.engine.terminate();
+      this.end();
+    },
+    disconnect: () => this.engine.terminate(),
+  };
+
+  /** `status` is undefined if the program never started. */
+  end(status?: number): void {
+    if (this.terminated) return;
+    this.terminated = true;
+    if (status !== undefined) this.client.send('exited', { exitCode: status });
+    this.client.send('terminated');
+  }
+
+  private initialize(abilities: DebugProtocol.InitializeRequestArguments): DebugProtocol.Capabilities {
+    if (abilities.pathFormat === 'uri') throw new UserError('warpstep takes paths, not URIs.');
+    this.client.abilities = abilities;
+    this.client.send('initialized');
+    return CAPABILITIES;
+  }
+
+  private async launch(configuration: DebugProtocol.LaunchRequestArguments): Promise<void> {
+    if (this.configuration) throw new UserError('A program has already been launched. Restart it instead.');
+    try {
+      await this.load(configuration);
+    } catch (error) {
+      if (this.attempts <= 1) this.configuration = undefined;
+      throw error;
+    }
+  }
+
+  private async restart({ arguments: given }: DebugProtocol.RestartArguments): Promise<void> {
+    if (!this.configuration) throw new UserError('No program has been launched.');
+    const loaded = this.load({ noDebug: this.configuration.noDebug, ...(given ?? this.configuration) });
+    const attempt = this.attempts;
+    this.client.send('continued', { threadId: this.engine.threads()[0].id, allThreadsContinued: true });
+    try {
+      await loaded;
+    } catch (error) {
+      // The response must come first, or an editor closes the session without showing the error.
+      if (attempt === this.attempts) setImmediate(() => this.end());
+      throw error;
+    }
+  }
+
+  /** A wrong attribute throws at once, and leaves any present run as it was. */
+  private load(configuration: DebugProtocol.LaunchRequestArguments): Promise<void> {
+    const attributes = parseAttributes(configuration);
+    this.configuration = configuration;
+    this.terminated = false;
+    this.attempts++;
+    this.loading(attributes.cwd ?? '');
+    return this.engine.load(attributes, configuration.noDebug ? 'run' : 'debug').then(() => {
+      // The response to the request comes before the program's first event.
+      if (this.configured || configuration.noDebug) setImmediate(() => this.engine.start());
+    });
+  }
+}

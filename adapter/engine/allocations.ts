@@ -1,0 +1,59 @@
+import type { Allocation } from '../../emulator/index';
+import { ExpressionError, type Value } from '../symbols/index';
+import { formatAddress } from './lanes';
+import type { Evaluator, Program, StackFrame } from './program';
+import { renamed } from './values';
+
+/** Names and types allocations after the variables that point into them, the kernel's own parameters first. */
+export function labelBuffers({ device, buffers }: Program, stack: readonly StackFrame[]): void {
+  const locals = stack.flatMap((frame) => (frame.library ? [] : (frame.code?.locals().reverse() ?? [])));
+  for (const { name, typeName, pointsTo } of locals) {
+    const allocation = pointsTo === undefined ? undefined : device.memory.find(pointsTo);
+    const elementType = /^(?:const |volatile )*(.*\S)\s*\*[\s\w]*$/.exec(typeName)?.[1];
+    if (!allocation || allocation.address !== pointsTo || !elementType || elementType === 'void') continue;
+    buffers.set(allocation, { name, elementType });
+  }
+}
+
+function asArray(evaluator: Evaluator, { address, size }: Allocation, elementType: string): Value | undefined {
+  try {
+    const first = `*(${elementType} *)${formatAddress(address)}`;
+    const length = size / (evaluator.evaluate(first).memory?.size ?? NaN);
+    return Number.isInteger(length) ? evaluator.evaluate(`${first}@${length}`) : undefined;
+  } catch (error) {
+    // The type may be one that an expression cannot name here, such as a lambda's.
+    if (error instanceof ExpressionError) return undefined;
+    throw error;
+  }
+}
+
+/** The live allocations that are not variables. One of unknown type shows as 32-bit words, or else as bytes. */
+export function allocationValues(program: Program, evaluator: Evaluator): Value[] {
+  const variables = new Set(program.modules.flatMap((module) => [...module.variables.values()].map((v) => v.address)));
+  const allocations = [...program.device.memory.allocations()].filter(({ address }) => !variables.has(address));
+  return allocations.flatMap((allocation) => {
+    const label = program.buffers.get(allocation);
+    const value =
+      (label && asArray(evaluator, allocation, label.elementType)) ??
+      asArray(evaluator, allocation, allocation.size % 4 === 0 ? 'unsigned int' : 'unsigned char');
+    return value ? [renamed(value, label?.name ?? allocation.name ?? formatAddress(allocation.address))] : [];
+  });
+}
+
+/** The element of a labelled allocation that holds these bytes. */
+export function bufferElementAt(
+  program: Program,
+  stack: StackFrame[],
+  address: number,
+  size: number,
+): Value | undefined {
+  const allocation = program.device.memory.find(address);
+  const label = allocation && program.buffers.get(allocation);
+  const array = label && asArray(program.evaluator(stack[0]), allocation, label.elementType);
+  if (!array) return undefined;
+  const elementSize = allocation.size / array.childCount;
+  const offset = address - allocation.address;
+  if ((offset % elementSize) + size > elementSize) return undefined;
+  const index = Math.floor(offset / elementSize);
+  return { ...renamed(array.children(index, 1)[0], `${label.name}[${index}]`), expression: undefined };
+}

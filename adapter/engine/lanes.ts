@@ -1,0 +1,34 @@
+import type { Dim3, Warp } from '../../emulator/index';
+
+export const WARP_SIZE = 32;
+
+export function hasLane(mask: number, lane: number): boolean {
+  return ((mask >>> lane) & 1) === 1;
+}
+
+export function firstLane(mask: number): number {
+  return 31 - Math.clz32(mask & -mask);
+}
+
+export function lanesOf(mask: number): number[] {
+  return Array.from({ length: WARP_SIZE }, (_, lane) => lane).filter((lane) => hasLane(mask, lane));
+}
+
+/** As in `0-15, 17`. */
+export function formatLanes(mask: number): string {
+  const starts = lanesOf(mask & ~(mask << 1));
+  const ends = lanesOf(mask & ~(mask >>> 1));
+  return starts.map((start, i) => (start === ends[i] ? start : `${start}-${ends[i]}`)).join(', ') || 'none';
+}
+
+export function formatDim3(value: Dim3): string {
+  return `(${value.join(',')})`;
+}
+
+export function formatThread(warp: Warp, lane: number): string {
+  return `block ${formatDim3(warp.block.index)} thread ${formatDim3(warp.threadIndex(lane))}`;
+}
+
+export function formatAddress(address: number): string {
+  return `0x${address.toString(16)}`;
+}

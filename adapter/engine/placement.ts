@@ -1,0 +1,61 @@
+import type { Module } from '../../emulator/index';
+import type { Program } from './program';
+
+export type BreakpointSite = { readonly path: string; readonly line: number } | { readonly functionName: string };
+
+/** The instructions of one module at which a breakpoint traps. */
+export interface Placement {
+  readonly pcs: readonly number[];
+  /** The line that a line breakpoint moved to. */
+  readonly line?: number;
+  readonly inPtx?: boolean;
+}
+
+export function place(program: Program, module: Module, site: BreakpointSite): Placement | undefined {
+  const { symbols, sources } = program;
+  if ('functionName' in site) {
+    const pcs = symbols.placesOfFunction(module, site.functionName.trim());
+    return pcs.length > 0 ? { pcs } : undefined;
+  }
+  const ptxFile = sources.ptxFile(module);
+  if (ptxFile && sources.identify(ptxFile) === sources.identify(site.path)) return placeInPtx(module, site.line);
+  const found = namesOf(program, module, site.path).flatMap(
+    (path) => symbols.placesOfLine(module, path, site.line) ?? [],
+  );
+  const nearest = nearestOf(found);
+  return nearest.length > 0 ? { line: nearest[0].line, pcs: nearest.flatMap(({ pcs }) => pcs) } : undefined;
+}
+
+/** A line can have code in one module and none in another, where the breakpoint would then have moved further. */
+export function nearestOf<T extends Placement>(placements: readonly T[]): T[] {
+  const nearest = Math.min(...placements.map(({ line = 0 }) => line));
+  return placements.filter(({ line = 0 }) => line === nearest);
+}
+
+/** How a module's debug information names a file. */
+function namesOf({ symbols, sources }: Program, module: Module, path: string): string[] {
+  return symbols.files(module).filter((name) => sources.identify(name) === sources.identify(path));
+}
+
+function placeInPtx(module: Module, line: number): Placement | undefined {
+  for (const code of module.functions.values()) {
+    const { instructions, endLine } = code.ptx.body;
+    if (line < code.ptx.line || line > endLine) continue;
+    for (const [index, instruction] of instructions.entries()) {
+      const pc = instruction.line >= line ? code.pcOf(index) : undefined;
+      if (pc !== undefined) return { line: instruction.line, pcs: [pc], inPtx: true };
+    }
+  }
+  return undefined;
+}
+
+export function whyNotPlaced(program: Program, site: BreakpointSite): string {
+  const limit = 'Breakpoints work in kernels and device functions, not in host code.';
+  if ('functionName' in site) return `No kernel or device function is named ${site.functionName}. ${limit}`;
+  if (/\.ptx$/i.test(site.path)) return 'This line is in no function of the PTX that is running.';
+  const known = program.modules.some((module) => namesOf(program, module, site.path).length > 0);
+  if (known) return `This line has no device code. ${limit}`;
+  const bare = program.modules.every(({ ptx }) => ptx.files.size === 0);
+  if (bare) return `No device code has line information: if there is any, build it with nvcc -G. ${limit}`;
+  return `No device code comes from this file. ${limit}`;
+}

@@ -1,0 +1,239 @@
+import type { Launch, Module, Outcome, Step, Warp } from '../../emulator/index';
+import { UserError } from '../errors';
+import type { LaunchAttributes } from './attributes';
+import { describeFault, type Finding, type FindingKind } from './findings';
+import { KernelFilter } from './kernel-filter';
+import { hasLane } from './lanes';
+import { Program } from './program';
+import { Session, type SessionListener, type Supervisor } from './session';
+import type { Sources } from './sources';
+import { isLanding, planStep, stepToOwnCode, type StepKind } from './stepping';
+import { Stop, type StopCause } from './stop';
+import { HOST, threadOf, Threads, type FocusRequest, type Thread } from './threads';
+import { Traps } from './traps';
+import type { Watchpoints } from './watchpoints';
+
+/** What a run takes from the debugger that owns it. */
+export interface RunOwner {
+  readonly listener: SessionListener;
+  readonly sources: Sources;
+  readonly watchpoints: Watchpoints;
+  stopsAt(kind: FindingKind): boolean;
+  moduleLoaded(module: Module): void;
+  stopped(stop: Stop): void;
+  log(lines: string[]): void;
+}
+
+/** Run control for one run of the program: where on its one timeline to stop. */
+export class Run implements Supervisor {
+  readonly session: Session;
+  readonly program: Program;
+  readonly threads = new Threads();
+  readonly traps: Traps;
+  readonly filter: KernelFilter;
+  stop: Stop | undefined;
+  /** Settles when the present stop is over. */
+  private released = Promise.resolve();
+  private release = (): void => {};
+  private pausing = false;
+  /** A step has run out of the code that it was in, and ends at the next kernel line that any thread reaches. */
+  private steppingToEntry = false;
+
+  constructor(
+    private readonly attributes: LaunchAttributes,
+    private readonly owner: RunOwner,
+  ) {
+    this.session = new Session(attributes, owner.listener, this);
+    this.program = new Program(this.session.device, this.session.symbols, owner.sources);
+    this.traps = new Traps(this.program, (lines) => owner.log(lines));
+    this.filter = new KernelFilter(attributes.kernelFilter);
+  }
+
+  requireStop(): Stop {
+    if (!this.stop) throw new UserError('The program is running. Pause it first.');
+    return this.stop;
+  }
+
+  resume(): void {
+    this.stop = undefined;
+    this.release();
+  }
+
+  pause(): void {
+    if (this.stop || this.pausing) return;
+    this.pausing = true;
+    if (!this.threads.launch) void this.pauseHost();
+  }
+
+  step({ warp }: Thread, kind: StepKind): void {
+    const stop = this.requireStop();
+    if (!warp || warp.block.launch.failure) {
+      this.steppingToEntry = true;
+      return this.resume();
+    }
+    const lane = this.threads.focusAmong(warp, 1 << this.threads.laneOf(warp));
+    const step = planStep(this.program, warp, lane, kind, stop.stack(threadOf(warp)));
+    const isAhead = stop.shownPc(warp, lane) !== undefined && warp.depth(lane) <= step.depth;
+    if (isAhead && step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) {
+      return this.announce({ reason: 'step', thread: threadOf(warp) });
+    }
+    this.traps.step = step;
+    this.resume();
+  }
+
+  focus(request: FocusRequest): void {
+    const { cause } = this.requireStop();
+    const thread = this.threads.move(cause.thread, request);
+    const reason = cause.reason === 'exit' ? 'exit' : 'focus';
+    this.show({ reason, thread, finding: cause.finding, shownAt: cause.shownAt });
+  }
+
+  /** Stops, until `resume`. */
+  hold(cause: StopCause): Promise<void> {
+    this.release();
+    this.released = new Promise((resolve) => (this.release = resolve));
+    this.announce(cause);
+    return this.released;
+  }
+
+  moduleLoaded(module: Module): void {
+    this.program.modules.push(module);
+    this.owner.moduleLoaded(module);
+  }
+
+  async apiFailed(finding: Finding): Promise<void> {
+    await this.released;
+    if (finding.severity !== 'error' || !this.owner.stopsAt(finding.kind) || this.session.terminated) return;
+    await this.hold({ reason: 'exception', thread: HOST, finding, message: finding.message });
+  }
+
+  async execute(launch: Launch): Promise<void> {
+    await this.released;
+    this.begin(launch);
+    for (;;) {
+      const outcome = await this.session.advance(launch, this.traps.step, () => this.pausing);
+      if (outcome.kind === 'finished') break;
+      const cause = this.review(launch, outcome);
+      if (cause) await this.hold(cause);
+      if (outcome.kind === 'unsupported' && !this.session.terminated) throw this.session.refusal(outcome);
+    }
+    this.threads.launch = undefined;
+    this.steppingToEntry ||= this.traps.step !== undefined;
+    this.traps.step = undefined;
+    if (this.pausing) await this.pauseHost();
+  }
+
+  private async pauseHost(): Promise<void> {
+    await this.session.suspendHost();
+    // A launch that was already on its way may have begun meanwhile. It then takes the pause.
+    if (this.pausing && !this.threads.launch && !this.session.terminated) {
+      await this.hold({ reason: 'pause', thread: HOST });
+    }
+    this.session.resumeHost();
+  }
+
+  private begin(launch: Launch): void {
+    this.threads.launch = launch;
+    this.traps.enabled = this.filter.accepts(launch.kernel.name);
+    const wanted = this.traps.enabled && (this.attributes.stopOnEntry || (this.steppingToEntry && this.isOwn(launch)));
+    this.traps.awaitEntry(wanted ? this.program.symbols.bodyStart(launch.kernel) : undefined);
+  }
+
+  private isOwn({ kernel }: Launch): boolean {
+    const { symbols, sources } = this.program;
+    return sources.isOwn(symbols.lineAt(symbols.bodyStart(kernel)));
+  }
+
+  /** Undefined says to run on. */
+  private review(launch: Launch, outcome: Exclude<Outcome, { kind: 'finished' }>): StopCause | undefined {
+    switch (outcome.kind) {
+      case 'fuel': {
+        const warp = this.threads.runningWarp();
+        return { reason: 'pause', thread: warp ? this.focusOn(warp, warp.active || warp.live) : HOST };
+      }
+      case 'trap':
+        return this.reviewTrap(outcome.warp);
+      case 'step':
+        return this.traps.step && this.reviewStep(launch, this.traps.step);
+      case 'watch':
+        return this.traps.enabled ? this.reviewWatch(outcome) : undefined;
+      case 'fault': {
+        // The rest of the grid runs only to count the threads that fail alike.
+        this.traps.enabled = false;
+        const finding = describeFault(outcome.fault, launch, this.program.symbols);
+        if (!this.owner.stopsAt(finding.kind)) return undefined;
+        const thread = this.focusOn(outcome.fault.warp, 1 << outcome.fault.lane);
+        return { reason: 'exception', thread, finding, message: finding.message };
+      }
+      case 'unsupported': {
+        const thread = this.focusOn(outcome.warp, outcome.warp.active || outcome.warp.live);
+        return { reason: 'exception', thread, message: this.session.refusal(outcome).message };
+      }
+    }
+  }
+
+  private reviewTrap(warp: Warp): StopCause | undefined {
+    if (!this.traps.arrival) return undefined;
+    const { breakpoints, lanes, entry, excuse } = this.traps.arrival;
+    const thread = this.focusOn(warp, lanes);
+    if (entry) this.traps.awaitEntry(undefined);
+    if (breakpoints.length === 0) return { reason: this.steppingToEntry ? 'step' : 'entry', thread };
+    this.program.prefersPtx = breakpoints.some(({ inPtx }) => inPtx);
+    const reason = breakpoints.some(({ site }) => 'path' in site) ? 'breakpoint' : 'function breakpoint';
+    return { reason, thread, breakpointIds: breakpoints.map(({ id }) => id), message: excuse };
+  }
+
+  private reviewWatch(outcome: Extract<Outcome, { kind: 'watch' }>): StopCause | undefined {
+    const report = this.owner.watchpoints.review(this.program, outcome);
+    if (!report) return undefined;
+    const { warp, pc } = outcome;
+    const { lanes = 0 } = warp.groups.find((group) => hasLane(group.lanes, report.lane)) ?? {};
+    return {
+      reason: 'data breakpoint',
+      thread: this.focusOn(warp, 1 << report.lane),
+      breakpointIds: report.ids,
+      message: report.lines.join('\n'),
+      shownAt: { warp, lanes, pc },
+    };
+  }
+
+  /** A step that leaves the user's code goes on until it is back. One whose lane exits passes to the next thread. */
+  private reviewStep(launch: Launch, { warp, lane }: Step): StopCause | undefined {
+    this.traps.step = undefined;
+    if (launch.failure) this.steppingToEntry = true;
+    else if (hasLane(warp.live, lane)) return this.land(warp, lane);
+    else if (!this.isOwn(launch)) this.steppingToEntry = true;
+    else {
+      const next = this.threads.runningWarp();
+      if (next) return this.land(next, this.threads.focusAmong(next, next.active || next.live));
+      this.steppingToEntry = true;
+      this.traps.awaitEntry(this.program.symbols.bodyStart(launch.kernel));
+    }
+    return undefined;
+  }
+
+  private land(warp: Warp, lane: number): StopCause | undefined {
+    if (isLanding(this.program, warp.frames(lane)[0].pc)) return { reason: 'step', thread: threadOf(warp) };
+    this.traps.step = stepToOwnCode(this.program, warp, lane);
+    return undefined;
+  }
+
+  private focusOn(warp: Warp, lanes: number): Thread {
+    this.threads.focusAmong(warp, lanes);
+    return threadOf(warp);
+  }
+
+  /** Any stop ends the step or the pause that was under way. */
+  private announce(cause: StopCause): void {
+    this.traps.step = undefined;
+    this.pausing = this.steppingToEntry = false;
+    const { warp } = cause.thread;
+    if (warp && !cause.shownAt) this.traps.showAt(warp, warp.frames(this.threads.laneOf(warp))[0].pc);
+    this.show(cause);
+  }
+
+  private show(cause: StopCause): void {
+    this.stop = new Stop(cause, this.program, this.threads);
+    this.owner.stopped(this.stop);
+  }
+}

@@ -1,0 +1,80 @@
+import { basename } from 'node:path';
+import type { Group, Warp } from '../../emulator/index';
+import { UserError } from '../errors';
+import { displayName, type Value } from '../symbols/index';
+import { allocationValues, labelBuffers } from './allocations';
+import { firstLane, formatAddress, formatDim3, formatLanes } from './lanes';
+import { leadingFrame, type Program, type StackFrame } from './program';
+import { fact } from './values';
+
+export interface Scope {
+  readonly name: 'Locals' | 'Lanes' | 'Shared' | 'Global' | 'Constant' | 'Registers' | 'Warp';
+  /** Reads them afresh at each call. */
+  values(): Value[];
+}
+
+/** `stack` is the one that holds `frame`. `focusLane` moves the focus within its warp. */
+export function scopesOf(
+  program: Program,
+  frame: StackFrame,
+  stack: readonly StackFrame[],
+  focusLane: (lane: number) => void,
+): Scope[] {
+  const evaluator = program.evaluator(frame);
+  const memory: Scope[] = [
+    {
+      name: 'Global',
+      values(): Value[] {
+        labelBuffers(program, stack);
+        return [...evaluator.variables('global'), ...allocationValues(program, evaluator)];
+      },
+    },
+    { name: 'Constant', values: () => evaluator.variables('const') },
+  ];
+  const { code } = frame;
+  if (!code) return memory;
+  return [
+    { name: 'Locals', values: () => code.locals() },
+    { name: 'Lanes', values: () => code.lanes() },
+    { name: 'Shared', values: () => code.variables('shared') },
+    ...memory,
+    { name: 'Registers', values: () => code.registers() },
+    { name: 'Warp', values: () => warpFacts(program, code.frame.warp, code.frame.lane, focusLane) },
+  ];
+}
+
+function warpFacts(program: Program, warp: Warp, lane: number, focusLane: (lane: number) => void): Value[] {
+  const { kernel, shape } = warp.block.launch;
+  const assign = (text: string): void => {
+    if (!/^\s*\d+\s*$/.test(text)) throw new UserError(`"${text}" is not a lane. Give a number from 0 to 31.`);
+    focusLane(Number(text));
+  };
+  return [
+    fact('kernel', displayName(kernel.name)),
+    fact('gridDim', formatDim3(shape.grid)),
+    fact('blockDim', formatDim3(shape.block)),
+    fact('blockIdx', formatDim3(warp.block.index)),
+    fact('threadIdx', formatDim3(warp.threadIndex(lane))),
+    fact('warp', `${warp.index}`),
+    fact('lane', `${lane}`, { assign }),
+    fact('active', formatMask(warp.active)),
+    fact('exited', formatMask(warp.launched & ~warp.live)),
+    ...warp.groups.map((group) => groupFact(program, warp, group)),
+  ];
+}
+
+function formatMask(mask: number): string {
+  return `0x${(mask >>> 0).toString(16).padStart(8, '0')} (${formatLanes(mask)})`;
+}
+
+function groupFact(program: Program, warp: Warp, { pc, lanes, waitsFor }: Group): Value {
+  const { name, source } = leadingFrame(program.stack(warp, firstLane(lanes)));
+  const { instruction, function: code, synthetic } = program.device.locate(pc);
+  const place = source ? `${basename(source.path)}:${source.line}` : name;
+  const members = [fact('mask', formatMask(lanes)), fact('pc', formatAddress(pc)), fact('function', name)];
+  if (!synthetic)
+    members.push(
+      fact('instruction', `${instruction.opcode} (line ${instruction.line} of ${basename(code.module.ptx.name)})`),
+    );
+  return fact(`lanes ${formatLanes(lanes)}`, waitsFor ? `${place}, waiting for ${waitsFor}` : place, { members });
+}

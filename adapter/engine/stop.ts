@@ -1,0 +1,69 @@
+import type { Warp } from '../../emulator/index';
+import type { Finding } from './findings';
+import { formatDim3, hasLane } from './lanes';
+import { leadingFrame, type Program, type StackFrame } from './program';
+import type { Thread, Threads } from './threads';
+
+export type StopReason =
+  | 'entry'
+  | 'breakpoint'
+  | 'function breakpoint'
+  | 'data breakpoint'
+  | 'step'
+  | 'pause'
+  | 'exception'
+  | 'exit'
+  | 'focus';
+
+/** Why the program stopped, and which thread has the focus. */
+export interface StopCause {
+  readonly reason: StopReason;
+  readonly thread: Thread;
+  /** What the reason alone does not say: the access at a data breakpoint, or the error. It may have several lines. */
+  readonly message?: string;
+  readonly breakpointIds?: readonly number[];
+  /** For an exception, unless it is something that we cannot emulate. */
+  readonly finding?: Finding;
+  /** Lanes that have gone past the instruction at which they are shown, since their access is done. */
+  readonly shownAt?: { readonly warp: Warp; readonly lanes: number; readonly pc: number };
+}
+
+/** The program while it stands still. Nothing that comes from here is valid once it runs again. */
+export class Stop {
+  constructor(
+    readonly cause: StopCause,
+    readonly program: Program,
+    private readonly threads: Threads,
+  ) {}
+
+  /** The focus lane's place in its block, as in `thread (5,0,0)`. */
+  get focus(): string | undefined {
+    const { warp } = this.cause.thread;
+    return warp && `thread ${formatDim3(warp.threadIndex(this.threads.laneOf(warp)))}`;
+  }
+
+  /** The backtrace of a thread's focus lane, innermost first. */
+  stack({ warp }: Thread = this.cause.thread): StackFrame[] {
+    if (!warp) return [this.hostFrame()];
+    const lane = this.threads.laneOf(warp);
+    return this.program.stack(warp, lane, this.shownPc(warp, lane));
+  }
+
+  /** The frame in which to evaluate when the user has chosen none. */
+  frame(): StackFrame {
+    return leadingFrame(this.stack());
+  }
+
+  shownPc(warp: Warp, lane: number): number | undefined {
+    const { shownAt } = this.cause;
+    return shownAt?.warp === warp && hasLane(shownAt.lanes, lane) ? shownAt.pc : undefined;
+  }
+
+  private hostFrame(): StackFrame {
+    const { finding, reason } = this.cause;
+    const { file, line } = finding?.kind === 'api-error' ? finding : {};
+    const source = file && line ? this.program.sources.spell({ path: file, line, column: 0 }) : undefined;
+    const name = reason === 'exit' ? 'the program has ended' : 'host code';
+    return { name, source, library: false, code: undefined };
+  }
+}

@@ -1,0 +1,91 @@
+import type { Step, Warp } from '../../emulator/index';
+import type { Armed } from './breakpoints';
+import { hasLane } from './lanes';
+import type { Program } from './program';
+
+/** The breakpoints that stop an arrival, and the lanes for which the first of them does. */
+export interface Arrival {
+  readonly breakpoints: readonly Armed[];
+  readonly lanes: number;
+  /** Whether it is the awaited start of a kernel. */
+  readonly entry: boolean;
+  readonly excuse: string | undefined;
+}
+
+/** Keeps the device's traps in step with the breakpoints, and decides in each trap whether to stop. */
+export class Traps {
+  /** False in a kernel that the filter leaves out, and after a fault. */
+  enabled = true;
+  step: Step | undefined;
+  /** Why the last trap that stopped did so. */
+  arrival: Arrival | undefined;
+  private breakpoints = new Map<number, Armed[]>();
+  private entryPc: number | undefined;
+  private installed = new Set<number>();
+  private shown: { warp: Warp; pc: number; clock: number } | undefined;
+
+  constructor(
+    private readonly program: Program,
+    private readonly log: (lines: string[]) => void,
+  ) {}
+
+  setBreakpoints(breakpoints: Map<number, Armed[]>): void {
+    this.breakpoints = breakpoints;
+    this.install();
+  }
+
+  /** Stops the next warp to reach a kernel's first line, or none. */
+  awaitEntry(pc: number | undefined): void {
+    if (pc === this.entryPc) return;
+    this.entryPc = pc;
+    this.install();
+  }
+
+  /** The user has seen this warp here, so a breakpoint on the instruction that it is about to run is behind it. */
+  showAt(warp: Warp, pc: number): void {
+    this.shown = { warp, pc, clock: this.program.device.clock };
+  }
+
+  private install(): void {
+    const { traps } = this.program.device;
+    const wanted = new Set(this.breakpoints.keys());
+    if (this.entryPc !== undefined) wanted.add(this.entryPc);
+    for (const pc of this.installed) if (!wanted.has(pc)) traps.delete(pc);
+    for (const pc of wanted) if (!this.installed.has(pc)) traps.set(pc, (warp, lanes) => this.arrive(pc, warp, lanes));
+    this.installed = wanted;
+  }
+
+  private arrive(pc: number, warp: Warp, lanes: number): number {
+    if (!this.enabled) return 0;
+    const { symbols, device } = this.program;
+    let breakpoints: Armed[] | undefined;
+    let stopping = 0;
+    let excuse: string | undefined;
+    for (const armed of this.breakpoints.get(pc) ?? []) {
+      const { trigger } = armed;
+      let hit = lanes;
+      try {
+        hit = trigger.fire(symbols, warp, lanes, pc);
+        if (hit !== 0 && trigger.logs) {
+          this.log(trigger.logLines(symbols, warp, hit));
+          continue;
+        }
+      } catch (error) {
+        excuse = trigger.excuse(error);
+      }
+      if (hit === 0 || (trigger.unconditional && !this.includesSteppingLane(warp, lanes))) continue;
+      (breakpoints ??= []).push(armed);
+      stopping ||= hit;
+    }
+    const entry = pc === this.entryPc;
+    if (!breakpoints && !entry) return 0;
+    if (this.shown?.warp === warp && this.shown.pc === pc && this.shown.clock === device.clock) return 0;
+    this.arrival = { breakpoints: breakpoints ?? [], lanes: stopping || lanes, entry, excuse };
+    return this.arrival.lanes;
+  }
+
+  /** Other lanes' plain breakpoints do not steal a step. */
+  private includesSteppingLane(warp: Warp, lanes: number): boolean {
+    return !this.step || (this.step.warp === warp && hasLane(lanes, this.step.lane));
+  }
+}
