@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Device, parsePtx, type Dim3, type Outcome } from '../../emulator/index';
 
-export const HEADER = '.version 8.5\n.target sm_89\n.address_size 64\n';
+export const HEADER = '.version 8.5\n.target sm_90\n.address_size 64\n';
 
 export interface KernelRun {
   /** The text of a module without its header. It defines the entry `test`, which takes one pointer for each buffer. */

@@ -16,6 +16,8 @@ export interface Form {
   reference(...operands: bigint[]): Expected | Expected[];
   /** The tuples to try in place of the generated ones. */
   tuples?: bigint[][];
+  /** Statements that run once, before the code. */
+  setup?: string;
 }
 
 /** One way to write a form. A kernel holds them all, because a compiler treats each in its own way. */
@@ -47,7 +49,7 @@ export function matches(type: string, expected: Expected, actual: bigint): boole
   return format?.isNaN(expected) ? format.isNaN(actual) : BigInt.asUintN(widthOf(type), expected) === actual;
 }
 
-const hex = (bits: bigint) => `0x${bits.toString(16)}`;
+export const hex = (bits: bigint) => `0x${bits.toString(16)}`;
 const registerType = (type: string) => (/^(pred|f32|f64)$/.test(type) ? type : `b${widthOf(type)}`);
 
 /** Predicates and 16-bit floats have no literals. */
@@ -126,7 +128,7 @@ function variantsOf({ code, inputs, outputs, reference }: Form, tuples: bigint[]
 }
 
 /** Each thread reads one tuple and writes the results of all variants, each value in 8 bytes. */
-function kernelFor({ inputs, outputs }: Form, variants: Variant[], threads: number): string {
+function kernelFor({ inputs, outputs, setup = '' }: Form, variants: Variant[], threads: number): string {
   const types = inputs.map(typeOf);
   const stores = (v: number) =>
     outputs.map((type, i) => store(type, `%result${i}`, `%rd1+${8 * (v * outputs.length + i)}`));
@@ -138,6 +140,7 @@ function kernelFor({ inputs, outputs }: Form, variants: Variant[], threads: numb
     `mad.wide.u32 %rd0, %id, ${8 * types.length}, %in;`,
     `mad.wide.u32 %rd1, %id, ${8 * variants.length * outputs.length}, %out;`,
     ...types.map((type, index) => load(type, `%${OPERANDS[index]}`, `%rd0+${8 * index}`)),
+    setup,
     ...variants.flatMap((variant, index) => [variant.code, ...stores(index)]),
   ];
   return entry(['in', 'out'], statements.join('\n'));

@@ -31,6 +31,11 @@ export function product<const T extends readonly (readonly unknown[])[]>(...list
   return rows as { [K in keyof T]: T[K][number] }[];
 }
 
+/** Every opcode made of one choice from each list, where an empty string leaves the modifier out. */
+export function spell(...parts: (readonly string[])[]): string[] {
+  return product(...parts).map((words) => words.filter(Boolean).join('.'));
+}
+
 function integerEdges(width: number): bigint[] {
   const [top, middle] = [1n << BigInt(width - 1), 1n << BigInt(width >> 1)];
   const edges = [
