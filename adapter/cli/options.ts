@@ -29,7 +29,7 @@ function optionFor(name: Name): Option {
   const initial: unknown = type.safeParse(undefined).data;
   if (typeof initial === 'boolean') {
     return initial
-      ? new Option(flagOf(`no-${name}`), `Turn off: ${description}`)
+      ? new Option(flagOf(`no-${name}`), `Do not ${description?.replace(/^Whether to /, '')}`)
       : new Option(flagOf(name), description);
   }
   // Text has no type, so it is given the first reading that the attribute accepts.

@@ -18,8 +18,8 @@ export function loadModule(executor: Executor, text: string, name: string): Modu
   return module;
 }
 
-/** Embedded PTX has no file, so it is called after the source that its first `.file` directive names. */
+/** Embedded PTX has no file, so it is called after the first `.cu` file that a `.file` directive names. */
 export function embeddedName(text: string, fallback: string): string {
-  const source = /^\s*\.file\s+\d+\s+"(?:[^"]*\/)?([^"/]+)\.cu"/m.exec(text.slice(text.search(/^\s*\.file\s/m)));
+  const source = /\.file\s+\d+\s+"(?:[^"\n]*\/)?([^"/\n]+)\.cu"/.exec(text);
   return `${source?.[1] ?? fallback}.ptx`;
 }

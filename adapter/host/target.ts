@@ -1,4 +1,4 @@
-import type { Device, Dim3, Launch, Module } from '../../emulator/index';
+import type { Allocation, Device, Dim3, Launch, Module } from '../../emulator/index';
 
 /** What to build and run. Relative paths start from `cwd`. */
 export interface ProgramRequest {
@@ -58,7 +58,10 @@ export interface Executor {
    */
   execute(launch: Launch): Promise<void>;
   output(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
-  finding(failure: ApiFailure): void;
+  /** The program waits in the failed call, with its output delivered, until this resolves. */
+  finding(failure: ApiFailure): Promise<void> | void;
+  /** For a kernel with no host program: a buffer among its parameters, and the C name of its elements' type. */
+  bufferMade?(allocation: Allocation, type: string): void;
 }
 
 export interface Exit {

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UserError } from '../../errors';
 import { cached } from './cache';
@@ -71,9 +72,16 @@ async function survey(path: string, userArgs: readonly string[], context: BuildC
   throw new UserError(`${path} cannot compile an empty file. ${advice}`);
 }
 
+/** Such as a file of further options, which no list of dependencies mentions. */
+function filesNamedIn(args: readonly string[], cwd: string): string[] {
+  const paths = args.flatMap((arg) => arg.split(/[=,@]/)).map((part) => resolve(cwd, part));
+  return paths.filter((path) => existsSync(path) && statSync(path).isFile());
+}
+
 export async function openNvcc(userArgs: readonly string[], context: BuildContext): Promise<Nvcc> {
   const { env, cwd } = context;
   const path = requireNvcc(env);
+  for (const arg of userArgs) if (arg.startsWith('-I')) requirePlainPath(arg.slice(2));
   const programs = [path, ...['gcc', 'g++', 'as', 'ld'].flatMap((name) => findOnPath(name, env) ?? [])];
   const settings = Object.entries(env).filter(([name]) => ENVIRONMENT.test(name));
   // The folder matters only to relative paths, and with no arguments or settings there are none.
@@ -85,7 +93,10 @@ export async function openNvcc(userArgs: readonly string[], context: BuildContex
     async (scratch) => {
       requirePlainPath(scratch);
       const found = await survey(path, userArgs, inScratch(scratch));
-      return { facts: found, reads: { files: [], binaries: [...programs, ...found.binaries], folders: [] } };
+      return {
+        facts: found,
+        reads: { files: [], binaries: [...programs, ...found.binaries, ...filesNamedIn(userArgs, cwd)], folders: [] },
+      };
     },
   );
   return { ...facts, path, identity: folder, run: (args, scratch) => runTool(path, args, inScratch(scratch)) };

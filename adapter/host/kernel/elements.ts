@@ -69,11 +69,19 @@ export const ELEMENT_TYPES: readonly ElementType[] = [
   floatType('f64', 8, Infinity, (view, offset, value) => view.setFloat64(offset, value, true)),
 ];
 
-const ALIASES = new Map(Object.entries({ int: 'i32', unsigned: 'u32', half: 'f16', float: 'f32', double: 'f64' }));
+const C_NAMES: Readonly<Record<string, string>> = {
+  ...{ i8: 'signed char', i16: 'short', i32: 'int', i64: 'long long' },
+  ...{ u8: 'unsigned char', u16: 'unsigned short', u32: 'unsigned', u64: 'unsigned long long' },
+  ...{ f16: '__half', bf16: '__nv_bfloat16', f32: 'float', f64: 'double' },
+};
+
+export function cNameOf(type: ElementType): string {
+  return C_NAMES[type.name];
+}
 
 export function elementType(name: string): ElementType {
-  const canonical = ALIASES.get(name) ?? name.replace(/^s(?=\d)/, 'i');
-  const type = ELEMENT_TYPES.find((candidate) => candidate.name === canonical);
+  const canonical = name === 'half' ? 'f16' : name.replace(/^s(?=\d)/, 'i');
+  const type = ELEMENT_TYPES.find((candidate) => candidate.name === canonical || cNameOf(candidate) === name);
   if (type) return type;
   throw new UserError(`"${name}" is not a type. The types are ${ELEMENT_TYPES.map((known) => known.name).join(', ')}`);
 }

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import {
-  type Device,
   type DeviceFunction,
   type Dim3,
   type Launch,
@@ -13,6 +12,7 @@ import { demangle } from '../demangle';
 import { loadModule, readingPtx } from '../load';
 import { type Executor, type Exit, KILLED, type ProgramRequest, type Target } from '../target';
 import { type BufferParameter, isBuffer, parseBuffer, saveBuffer } from './buffers';
+import { cNameOf } from './elements';
 import { parseScalar } from './scalars';
 import { selectKernel } from './select';
 
@@ -47,7 +47,7 @@ export class KernelTarget implements Target {
     const { device } = executor;
     const { signal } = this.killed;
     const kernel = selectKernel(loadModule(executor, this.text, this.name), this.request.kernel);
-    const launch = this.start(device, kernel);
+    const launch = this.start(executor, kernel);
     if (!signal.aborted) await Promise.race([once(signal, 'abort'), executor.execute(launch)]);
     if (signal.aborted) return KILLED;
     // Half a result must not replace a file that may hold a whole one.
@@ -61,13 +61,13 @@ export class KernelTarget implements Target {
     this.killed.abort();
   }
 
-  private start(device: Device, kernel: DeviceFunction): Launch {
+  private start(executor: Executor, kernel: DeviceFunction): Launch {
     const { grid = [1, 1, 1], block = requiredBlock(kernel) ?? [1, 1, 1], sharedBytes = 0 } = this.request;
-    const parameters = this.bind(device, kernel);
+    const parameters = this.bind(executor, kernel);
     // There is no host program to opt in to more shared memory.
     kernel.maxDynamicSharedBytes = LIMITS.sharedBytesOptIn - kernel.staticSharedBytes;
     try {
-      return readingPtx(() => device.launch(kernel, { grid, block, sharedBytes }, parameters));
+      return readingPtx(() => executor.device.launch(kernel, { grid, block, sharedBytes }, parameters));
     } catch (error) {
       throw error instanceof LaunchError
         ? new UserError(`Cannot launch ${signatureOf(kernel)}: ${error.message}.`)
@@ -75,7 +75,7 @@ export class KernelTarget implements Target {
     }
   }
 
-  private bind(device: Device, kernel: DeviceFunction): Buffer {
+  private bind(executor: Executor, kernel: DeviceFunction): Buffer {
     const { params = [] } = this.request;
     const wanted = kernel.parameters.length;
     if (params.length !== wanted) {
@@ -88,7 +88,7 @@ export class KernelTarget implements Target {
     for (const [index, { declaration, offset }] of kernel.parameters.entries()) {
       const text = params[index].trim();
       try {
-        bytes.set(isBuffer(text) ? this.allocate(device, text, declaration) : parseScalar(text, declaration), offset);
+        bytes.set(isBuffer(text) ? this.allocate(executor, text, declaration) : parseScalar(text, declaration), offset);
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         throw new UserError(
@@ -100,14 +100,16 @@ export class KernelTarget implements Target {
   }
 
   /** Gives the pointer to a new buffer. */
-  private allocate(device: Device, text: string, { name, type, size }: Variable): Uint8Array {
+  private allocate(executor: Executor, text: string, { name, type, size }: Variable): Uint8Array {
     if (size !== POINTER_BYTES || type === 'f64')
       throw new UserError(`the kernel takes a .${type} value here, not a buffer`);
     const buffer = parseBuffer(text, this.cwd);
     if (buffer.bytes.length === 0) throw new UserError('the file holds no elements. For a null pointer, write 0');
+    const { device } = executor;
     const allocation = device.memory.allocate(buffer.bytes.length, { name });
     if (!allocation) throw new UserError('the device has no room for it');
     device.memory.bytes(allocation.address, allocation.size)!.set(buffer.bytes);
+    executor.bufferMade?.(allocation, cNameOf(buffer.type));
     this.buffers.set(allocation.address, buffer);
     return new Uint8Array(BigUint64Array.of(BigInt(allocation.address)).buffer);
   }

@@ -1,45 +1,53 @@
-import type { Socket } from 'node:net';
+import { Socket, type SocketConstructorOpts } from 'node:net';
+
+/** About what the kernel buffers for a socket. */
+const RECEIVE_BYTES = 256 * 1024;
 
 /** The host process has ended. */
 export class Disconnected extends Error {}
 
+interface Reader {
+  /** What is still to be filled. */
+  rest: Uint8Array;
+  resolve(): void;
+  reject(error: Disconnected): void;
+}
+
 /** A socket that is read by exact lengths, by one reader at a time. */
 export class Channel {
-  private readonly chunks: Buffer[] = [];
-  /** How much of the first chunk has been read. */
-  private offset = 0;
-  private closed = false;
-  private wake: (() => void) | undefined;
+  private readonly socket: Socket;
+  /** Bytes that came before anyone asked for them. */
+  private readonly early: Uint8Array[] = [];
+  private reader: Reader | undefined;
 
-  constructor(private readonly socket: Socket) {
-    socket.on('data', (chunk: Buffer) => {
-      this.chunks.push(chunk);
-      this.wake?.();
-    });
+  /** Takes over a socket that was accepted with `pauseOnConnect`. */
+  constructor(accepted: Socket) {
+    // A stream allocates for every read, which makes a large copy several times slower. `onread` does not, but a server
+    // cannot ask for it, so the handle moves to a socket that can.
+    const buffer = Buffer.allocUnsafe(RECEIVE_BYTES);
+    const onread = { buffer, callback: (length: number): boolean => this.receive(buffer.subarray(0, length)) };
+    this.socket = new Socket({ handle: Reflect.get(accepted, '_handle'), onread } as SocketConstructorOpts);
     // A reset means what a close means, and a close follows it.
-    socket.on('error', () => socket.destroy());
-    socket.on('close', () => {
-      this.closed = true;
-      this.wake?.();
-    });
+    this.socket.on('error', () => this.close());
+    this.socket.on('close', () => this.reader?.reject(new Disconnected()));
   }
 
   async read(length: number): Promise<Buffer> {
-    if (length > 0 && this.chunks.length === 0) await this.arrival();
-    const first = this.chunks[0];
-    if (first && first.length - this.offset >= length) return this.take(length);
     const bytes = Buffer.allocUnsafe(length);
     await this.readInto(bytes);
     return bytes;
   }
 
-  async readInto(target: Uint8Array): Promise<void> {
-    for (let done = 0; done < target.length;) {
-      if (this.chunks.length === 0) await this.arrival();
-      const part = this.take(Math.min(target.length - done, this.chunks[0].length - this.offset));
-      target.set(part, done);
-      done += part.length;
-    }
+  readInto(target: Uint8Array): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (target.length === 0) return resolve();
+      this.reader = { rest: target, resolve, reject };
+      while (this.reader && this.early.length > 0) {
+        this.early[0] = this.deliver(this.early[0]);
+        if (this.early[0].length === 0) this.early.shift();
+      }
+      if (this.socket.destroyed) this.reader?.reject(new Disconnected());
+    });
   }
 
   write(bytes: Uint8Array): void {
@@ -51,20 +59,27 @@ export class Channel {
     return new Promise((resolve) => this.socket.write(bytes, () => resolve()));
   }
 
-  private take(length: number): Buffer {
-    const first = this.chunks[0];
-    const part = first.subarray(this.offset, (this.offset += length));
-    if (this.offset === first.length) {
-      this.chunks.shift();
-      this.offset = 0;
-    }
-    return part;
+  close(): void {
+    this.socket.destroy();
   }
 
-  private arrival(): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.wake = (): void => (this.chunks.length > 0 ? resolve() : reject(new Disconnected()));
-      if (this.closed) this.wake();
-    });
+  private receive(bytes: Uint8Array): true {
+    const unused = this.deliver(bytes);
+    if (unused.length > 0) this.early.push(Buffer.from(unused));
+    return true;
+  }
+
+  /** Gives back what the reader did not need. */
+  private deliver(bytes: Uint8Array): Uint8Array {
+    const { reader } = this;
+    if (!reader) return bytes;
+    const length = Math.min(bytes.length, reader.rest.length);
+    reader.rest.set(length === bytes.length ? bytes : bytes.subarray(0, length));
+    if (length < reader.rest.length) reader.rest = reader.rest.subarray(length);
+    else {
+      this.reader = undefined;
+      reader.resolve();
+    }
+    return bytes.subarray(length);
   }
 }

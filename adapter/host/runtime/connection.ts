@@ -1,10 +1,10 @@
-import type { Socket } from 'node:net';
+import { drainOutput } from '../drain';
 import type { Executor } from '../target';
 import { API } from './api';
 import { type Call, Cursor, TYPES } from './call';
 import { CallSites } from './call-site';
 import { Caller } from './caller';
-import { Channel } from './channel';
+import type { Channel } from './channel';
 import { Context } from './context';
 import { codeOf, CudaError } from './status';
 
@@ -15,10 +15,10 @@ export class Connection {
   private readonly sites: CallSites;
 
   constructor(
-    socket: Socket,
+    channel: Channel,
     private readonly executor: Executor,
   ) {
-    this.caller = new Caller(new Channel(socket));
+    this.caller = new Caller(channel);
     this.context = new Context(executor, this.caller);
     this.sites = new CallSites(this.caller);
   }
@@ -64,7 +64,8 @@ export class Connection {
     if (severity === 'none') return;
     const call = name.replace(/^__|_v\d$/g, '');
     const site = await this.sites.current();
-    this.executor.finding({
+    if (this.executor.stdio === 'capture') await drainOutput();
+    await this.executor.finding({
       call,
       error: status,
       message: `${call} failed with ${status}: ${message}`,

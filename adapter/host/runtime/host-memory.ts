@@ -1,5 +1,5 @@
 import { type Allocation, GLOBAL_WINDOW, type GlobalMemory } from '../../../emulator/index';
-import type { Caller } from './caller';
+import { type Caller, readU64 } from './caller';
 import { Mirror } from './mirror';
 import { CudaError, hex, invalidValue } from './status';
 
@@ -24,6 +24,8 @@ export class HostMemory {
   private readonly mirrors = new Map<number, Mirror>();
   /** Pinned memory that the program has asked a device pointer for. */
   private readonly mapped = new Set<Mirror>();
+  /** The pointers into mirrors that kernels have been given since the last synchronisation. */
+  private readonly passed = new Set<number>();
 
   constructor(
     private readonly memory: GlobalMemory,
@@ -107,8 +109,13 @@ export class HostMemory {
   async beforeLaunch(parameters: Buffer): Promise<Set<Mirror>> {
     const live = new Set(this.mapped);
     for (let offset = 0; this.mirrors.size > 0 && offset + 8 <= parameters.length; offset += 8) {
-      const address = Number(parameters.readBigUInt64LE(offset));
-      if (inDeviceWindow(address) && this.kindAt(address) === 'pinned') live.add(this.mirrorAt(address)!);
+      const address = readU64(parameters, offset);
+      const mirror = inDeviceWindow(address) ? this.mirrorAt(address) : undefined;
+      if (!mirror) continue;
+      if (this.kindAt(address) === 'pinned') live.add(mirror);
+      // Programs written for Linux fill their next buffer while a kernel works on the last one.
+      if (!this.passed.has(address)) mirror.hostAhead = true;
+      this.passed.add(address);
     }
     for (const mirror of this.mirrors.values()) {
       if (mirror.hostAhead || live.has(mirror)) await mirror.toDevice();
@@ -123,6 +130,7 @@ export class HostMemory {
 
   /** Hands the host the device's changes. From here on it may make its own. */
   async synchronize(): Promise<void> {
+    this.passed.clear();
     for (const mirror of this.mirrors.values()) {
       await mirror.toHost();
       mirror.hostAhead = true;

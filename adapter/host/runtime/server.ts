@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer, type Socket } from 'node:net';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { reasonOf, UserError } from '../../errors';
 import type { Executor } from '../target';
-import { Disconnected } from './channel';
+import { Channel, Disconnected } from './channel';
 import { Connection } from './connection';
 
 /** A socket's whole path has 107 bytes, and ours adds 23 to its parent. */
@@ -29,8 +29,8 @@ export class RuntimeServer {
   readonly path = join(this.folder, 'socket');
   /** Whether any process has made a call. */
   reached = false;
-  private readonly server = createServer((socket) => void this.accept(socket));
-  private readonly sockets = new Set<Socket>();
+  private readonly server = createServer({ pauseOnConnect: true }, (socket) => void this.accept(new Channel(socket)));
+  private readonly channels = new Set<Channel>();
   /** Their memory stays until another process needs the device, so that a debugger can show it after the end. */
   private readonly ended: Connection[] = [];
   private turn: Promise<unknown> = Promise.resolve();
@@ -46,14 +46,14 @@ export class RuntimeServer {
 
   /** A descendant that is still connected sees the socket close, and ends. */
   close(): void {
-    for (const socket of this.sockets) socket.destroy();
+    for (const channel of this.channels) channel.close();
     this.server.close();
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  private async accept(socket: Socket): Promise<void> {
-    const connection = new Connection(socket, this.executor);
-    this.sockets.add(socket);
+  private async accept(channel: Channel): Promise<void> {
+    const connection = new Connection(channel, this.executor);
+    this.channels.add(channel);
     try {
       for (;;) {
         const request = await connection.nextRequest();
@@ -63,7 +63,7 @@ export class RuntimeServer {
       }
     } catch (error) {
       if (!(error instanceof Disconnected)) return this.fail(error);
-      this.sockets.delete(socket);
+      this.channels.delete(channel);
       this.ended.push(connection);
     }
   }

@@ -11,12 +11,14 @@ const PRELUDE = String.raw`
 #include <link.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -89,7 +91,10 @@ __attribute__((constructor)) static void start(void) {
   const char *parent = getenv("${VARIABLES.parent}");
   if (getenv("${VARIABLES.lineBuffered}")) setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
   is_child = parent && atoi(parent) == getppid();
-  if (is_child && channel < 0) connect_to_server();
+  if (!is_child) return;
+  /* A program that a debugger has paused must wake to see that warpstep has gone. */
+  prctl(PR_SET_PDEATHSIG, SIGCONT);
+  if (channel < 0) connect_to_server();
 }
 `;
 
@@ -130,6 +135,15 @@ static void put(const void *bytes, size_t length) {
 
 static void put_u64(uint64_t value) { put(&value, sizeof value); }
 
+/* Most replies come sooner than a sleeping thread can be woken, so look a few times first. */
+static ssize_t receive(void) {
+  for (int tries = 0; tries < 100; tries++, sched_yield()) {
+    ssize_t count = recv(channel, input.bytes, sizeof input.bytes, MSG_DONTWAIT);
+    if (count >= 0 || errno != EAGAIN) return count;
+  }
+  return recv(channel, input.bytes, sizeof input.bytes, 0);
+}
+
 static void get(void *destination, size_t length) {
   for (char *next = destination, *end = next + length; next < end;) {
     size_t wanted = end - next, ready = input.end - input.start;
@@ -143,7 +157,7 @@ static void get(void *destination, size_t length) {
     } else {
       flush_output();
       input.start = 0;
-      input.end = transferred(recv(channel, input.bytes, sizeof input.bytes, 0));
+      input.end = transferred(receive());
     }
   }
 }

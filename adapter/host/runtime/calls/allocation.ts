@@ -1,8 +1,9 @@
 import { alignUp, LIMITS } from '../../../../emulator/index';
 import { call, type Call } from '../call';
 import { requirePointer } from '../caller';
+import type { Context } from '../context';
 import type { MemoryKind } from '../host-memory';
-import { hex, invalidValue } from '../status';
+import { CudaError, hex } from '../status';
 
 const PITCH_ALIGNMENT = 512;
 /** `cudaMemoryType` */
@@ -22,10 +23,13 @@ function freeing(pinned: boolean): Call {
   });
 }
 
-/** A hint about where managed pages should live. There is nowhere to move them. */
-const placementHint = call({ address: 'pointer' }, ({ address }, { memory }) => {
-  if (memory.kindAt(address) !== 'managed') throw invalidValue(`${hex(address)} is not managed memory`);
-});
+/** There is nowhere to move pages to. Some GPUs take hints for ordinary host memory too, so that is no error. */
+function takeHint({ address }: { address: number }, { memory }: Context): void {
+  if (memory.kindAt(address) === 'managed') return;
+  throw new CudaError('cudaErrorInvalidValue', `${hex(address)} is not managed memory`, { severity: 'warning' });
+}
+
+const placementHint = call({ address: 'pointer' }, takeHint);
 
 export const ALLOCATION_CALLS = {
   cudaMalloc: allocating('device'),
@@ -40,6 +44,7 @@ export const ALLOCATION_CALLS = {
   cudaMemPrefetchAsync_v2: placementHint,
   cudaMemAdvise: placementHint,
   cudaMemAdvise_v2: placementHint,
+  cudaStreamAttachMemAsync: call({ stream: 'pointer', address: 'pointer' }, takeHint),
 
   cudaMallocPitch: call(
     { result: 'pointer', pitchResult: 'pointer', width: 'size', height: 'size' },

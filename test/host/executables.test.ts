@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { UserError } from '../../adapter/errors';
+import { ptxOf } from '../../adapter/host/fatbinary';
+import { folderWith, warpstep } from '../support/cli';
+import { needsCompiler, NVCC } from '../support/compiler';
+
+describe('programs built by the user', () => {
+  needsCompiler();
+  let cwd: string;
+  const nvcc = (...args: string[]) => execFileSync(NVCC!, args, { cwd });
+
+  before(() => {
+    cwd = folderWith({
+      'a.cu':
+        '#include <cstdio>\n__global__ void k() { printf("hello\\n"); }\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }\n',
+      'twice.sh': '#!/bin/sh\n./shared && ./shared\n',
+      'paths.sh': '#!/bin/sh\n./shared >/dev/null; echo "$LD_LIBRARY_PATH"\n',
+    });
+    for (const script of ['twice.sh', 'paths.sh']) chmodSync(join(cwd, script), 0o755);
+    nvcc('-c', '-arch=sm_89', '--default-stream=per-thread', 'a.cu');
+    nvcc('-arch=sm_89', '-cudart=shared', 'a.o', '-o', 'shared');
+  });
+
+  it('runs one that uses the shared runtime, by name on PATH or from a script', () => {
+    const env = { PATH: `${cwd}:${process.env.PATH}` };
+    assert.deepEqual(warpstep(['run', 'shared'], { env }), { status: 0, stdout: 'hello\n', stderr: '' });
+    assert.deepEqual(warpstep(['run', './twice.sh'], { cwd }), { status: 0, stdout: 'hello\nhello\n', stderr: '' });
+  });
+
+  it('gives the flag that mends a static runtime, or a program that never calls it', () => {
+    nvcc('-arch=sm_89', '-Xlinker=-s', 'a.o', '-o', 'static');
+    for (const [program, cause] of [
+      ['./static', /static runtime/],
+      ['true', /never called/],
+    ] as const) {
+      const { status, stderr } = warpstep(['run', program], { cwd });
+      assert.equal(status, 125);
+      assert.match(stderr, cause);
+      assert.match(stderr, /-cudart=shared/);
+    }
+  });
+
+  it('gives the flag that mends a program with no PTX', () => {
+    nvcc('-cudart=shared', '-gencode=arch=compute_80,code=sm_80', 'a.cu', '-o', 'machine');
+    const { status, stderr } = warpstep(['run', './machine'], { cwd });
+    assert.equal(status, 125);
+    assert.match(stderr, /machine code for k\(\), but no PTX.*-arch=sm_89/);
+  });
+
+  it('has a runtime that says so when warpstep is not behind it', () => {
+    const LD_LIBRARY_PATH = warpstep(['run', './paths.sh'], { cwd }).stdout.trim();
+    const { status, stderr } = spawnSync('./shared', { cwd, env: { LD_LIBRARY_PATH }, encoding: 'utf8' });
+    assert.equal(status, 125);
+    assert.match(stderr, /Start it with: warpstep run/);
+  });
+
+  it('reads the same PTX from every compression, and refuses a damaged fat binary cleanly', () => {
+    const [plain, ...packed] = [['-no-compress'], [], ['-Xfatbin=-compress-mode=speed']].map((flags) => {
+      nvcc('-fatbin', '-arch=compute_89', ...flags, 'a.cu');
+      return readFileSync(join(cwd, 'a.fatbin'));
+    });
+    assert.match(ptxOf(plain)!, /\.entry _Z1kv/);
+    for (const binary of packed) {
+      assert.equal(ptxOf(binary), ptxOf(plain));
+      const survives = fc.property(fc.nat(binary.length - 1), fc.nat(255), (index, byte) => {
+        try {
+          ptxOf(Buffer.from(binary).fill(byte, index, index + 1));
+        } catch (error) {
+          assert.ok(error instanceof UserError);
+        }
+      });
+      fc.assert(survives, { seed: 1, numRuns: 300 });
+    }
+  });
+});
