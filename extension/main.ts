@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { CompilerProblems } from './compiler-problems';
 import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './configuration';
+import { Problems } from './problems';
 
 function startAdapter(context: vscode.ExtensionContext): vscode.DebugAdapterExecutable {
   // On the desktop, the editor's own executable stands in for Node.
@@ -18,10 +18,10 @@ async function launchFile(noDebug: boolean, given?: vscode.Uri): Promise<boolean
 }
 
 export function activate(context: vscode.ExtensionContext): void {
-  const problems = new CompilerProblems();
+  const problems = new Problems();
   context.subscriptions.push(
     problems,
-    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, problems),
+    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, { createDebugAdapterTracker: () => problems }),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, new ConfigurationProvider(context.workspaceState)),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {
       createDebugAdapterDescriptor: () => startAdapter(context),
