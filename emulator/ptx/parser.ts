@@ -140,12 +140,13 @@ class ModuleParser {
   private parameters(names: Names): (Variable | Register)[] {
     const { scanner } = this;
     if (!scanner.accept('(')) return [];
-    const parameters = scanner.at(')') ? [] : scanner.list(() => this.parameter(names));
+    const parameters = scanner.at(')') ? [] : scanner.list(() => this.parameter(names)).flat();
     scanner.expect(')');
     return parameters;
   }
 
-  private parameter(names: Names): Variable | Register {
+  /** A vector in `.reg` counts as a parameter for each element. */
+  private parameter(names: Names): Variable | Register | Register[] {
     const { scanner } = this;
     if (scanner.accept('.param')) {
       const variable = parseVariable(scanner, 'param', 'internal', parseSpecifiers(scanner));
@@ -158,9 +159,7 @@ class ModuleParser {
     const name = scanner.take('word', 'a name');
     names.declareRegister(name, specifiers, position);
     const register = names.resolve(name, position);
-    return register.kind === 'register'
-      ? register
-      : scanner.fail('a vector cannot be passed in .reg: use .param', position);
+    return (register.kind === 'vector' ? register.items : register) as Register | Register[];
   }
 
   private tuning(): Map<string, number[]> {

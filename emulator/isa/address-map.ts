@@ -1,0 +1,21 @@
+import type { StateSpace } from '../ptx/syntax';
+import { Int } from './values/int';
+import { Word } from './values/word';
+
+/** Global and constant memory and kernel parameters. It lies where Linux puts nothing of a process's own. */
+export const GLOBAL_WINDOW = { start: 0x2000_0000_0000, size: 0x2000_0000_0000 } as const;
+
+/** Shared and local addresses have 32 bits. A generic address puts one of these in its upper word. */
+export const WINDOWS = { shared: 0x1ffe, local: 0x1fff } as const;
+
+export function isWindowed(space: string): space is keyof typeof WINDOWS {
+  return space === 'shared' || space === 'local';
+}
+
+export function toGeneric(space: StateSpace, address: number): number {
+  return isWindowed(space) ? WINDOWS[space] * 2 ** 32 + (address >>> 0) : address;
+}
+
+export function genericAddress(space: string, address: Int): Int {
+  return isWindowed(space) ? new Int(address.low, Word.of(WINDOWS[space]), false) : address.as(false).widen();
+}

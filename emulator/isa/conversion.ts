@@ -1,0 +1,68 @@
+import { bitsOf, isFloat, isSigned, type TypeName } from '../ptx/types';
+import { BYTES, INTEGERS, type Decoder, type Family } from './decoder';
+import { FLOATS, Format, limiter, ROUNDINGS, type FloatType } from './float-formats';
+import type { Float, Rounding } from './values/float';
+import { fromInt } from './values/rounding';
+
+const TO_INTEGRAL = ['rni', 'rzi', 'rmi', 'rpi'] as const;
+
+function integral(value: Float, modifier: (typeof TO_INTEGRAL)[number] | undefined): Float {
+  return modifier ? value.integral(modifier.slice(0, 2) as Rounding) : value;
+}
+
+/** In a conversion `.ftz` concerns only f32. */
+const formatOf = (type: TypeName, flushes: boolean): Format => new Format(type as FloatType, flushes && type === 'f32');
+
+function floatToInteger(c: Decoder, to: TypeName, from: TypeName): void {
+  // Saturation always happens.
+  c.has('sat');
+  const [bits, signed] = [bitsOf(to), isSigned(to)];
+  const [value] = formatOf(from, c.has('ftz')).read(c, 1, 'wider');
+  const result = integral(value, c.required(TO_INTEGRAL))
+    .toInt(bits === 64, signed)
+    .saturate(bits, signed);
+  const nanIsTopBit = from === 'f64' || bits === 64;
+  c.write(0, to, nanIsTopBit ? result.unless(value.isNaN(), 1n << BigInt(bits - 1)) : result, 'wider');
+}
+
+function toFloat(c: Decoder, to: TypeName, from: TypeName): void {
+  const flushes = c.has('ftz');
+  const format = formatOf(to, flushes);
+  const rounding = c.option(ROUNDINGS) ?? 'rn';
+  const toIntegral = isFloat(from) ? c.option(TO_INTEGRAL) : undefined;
+  const limit = limiter(c);
+  const source = (which: number): Float =>
+    isFloat(from)
+      ? integral(formatOf(from, flushes).read(c, which, 'wider')[0], toIntegral)
+      : fromInt(c.read(which, from, 'wider'), to === 'f64', format.working(rounding));
+  // The first source of a pair goes to the upper half.
+  const values = format.count === 2 ? [source(2), source(1)] : [source(1)];
+  c.write(0, to, format.pack(values.map(limit), rounding), 'wider');
+}
+
+function pack(c: Decoder): void {
+  c.required(['sat']);
+  const to = c.required(['u2', 's2', 'u4', 's4', 'u8', 's8', 'u16', 's16']);
+  const from = c.type(['s32']);
+  const bits = Number(to.slice(1));
+  const [a, b] = [1, 2].map((i) =>
+    c
+      .read(i, from)
+      .saturate(bits, to[0] === 's')
+      .low.field(0, bits),
+  );
+  const rest = bits < 16 ? c.read(3, c.type(['b32'])).low.shl(2 * bits) : 0;
+  c.write(0, 'u32', a.shl(bits).or(b).or(rest));
+}
+
+export const conversion: Family = {
+  cvt(c) {
+    if (c.has('pack')) return pack(c);
+    const to = c.type([...BYTES, ...INTEGERS, ...FLOATS]);
+    const from = c.type([...BYTES, ...INTEGERS, 'f16', 'bf16', 'f32', 'f64']);
+    if (isFloat(to)) return toFloat(c, to, from);
+    if (isFloat(from)) return floatToInteger(c, to, from);
+    const value = c.read(1, from, 'wider');
+    c.write(0, to, c.has('sat') ? value.saturate(bitsOf(to), isSigned(to)) : value, 'wider');
+  },
+};

@@ -1,0 +1,75 @@
+import type { Operand, Register, StateSpace, Variable } from '../ptx/syntax';
+import type { Int } from './values/int';
+import type { Word } from './values/word';
+
+/** An instruction that cannot run. It is an error only for a thread that reaches it. */
+export class Refusal extends Error {}
+
+export interface Access {
+  readonly space: StateSpace | 'generic';
+  readonly address: Int;
+  readonly bytes: number;
+  /** A volatile or ordered read, by which a thread may be waiting for another. */
+  readonly polls?: boolean;
+}
+
+/** The values that lanes hand to the scheduler and get back: `rows[32 * row + lane]`, counted from `base`. */
+export interface Exchange {
+  readonly rows: Int32Array;
+  readonly base: number;
+}
+
+/** How many words each lane can hand over. Results follow them. */
+export const OPERAND_ROWS = 8;
+export const RESULT_ROWS = 2;
+
+/** What an instruction needs from other lanes or from the machine, with the operands that it hands over. */
+export type Request =
+  /** Operands: the barrier, the thread count or zero, a predicate. Results: how many were true, and of how many. */
+  | { readonly kind: 'barrier'; readonly waits: boolean; readonly reduces: boolean }
+  /** The first operand is the mask of members. Lanes meet if their names and masks are equal. */
+  | { readonly kind: 'collective'; readonly name: string; exchange(data: Exchange, lanes: number): void }
+  /** The operands are the words of the arguments. */
+  | { readonly kind: 'system'; readonly name: string }
+  | { readonly kind: 'trap' };
+
+type Axis = 'x' | 'y' | 'z';
+export type WarpValue =
+  | `${'ntid' | 'ctaid' | 'nctaid'}.${Axis}`
+  | 'warpid'
+  | 'smid'
+  | 'nsmid'
+  | 'gridid'
+  | 'dynamic_smem_size'
+  | 'total_smem_size';
+export type LaneValue = `tid.${Axis}` | 'laneid' | 'lanemask_eq';
+
+/** What a definition can do to the machine. Writes and accesses happen only in the lanes whose guard holds. */
+export interface Emitter {
+  /** Whether the processor's multiply-add rounds only once. */
+  readonly nativeFma: boolean;
+  readRegister(register: Register): readonly Word[];
+  writeRegister(register: Register, words: readonly Word[]): void;
+  readCarry(): Word;
+  writeCarry(carry: Word): void;
+  /** In the variable's own state space. */
+  addressOf(symbol: Variable | string): Int;
+  warpValue(name: WarpValue): Word;
+  laneValue(name: LaneValue): Word;
+  activeMask(): Word;
+  clock(): Int;
+
+  /** A load, store or atomic ends the life of every value made before it. Less than a word is zero-extended. */
+  load(access: Access): readonly Word[];
+  store(access: Access, words: readonly Word[]): void;
+  /** Updates memory one lane after another, and returns what each lane found. */
+  atomic(access: Access, operands: readonly Int[], update: (old: Int, ...operands: Int[]) => Int): Int;
+
+  /** Goes to the instruction's label, or to the one of its labels that an index selects. */
+  branch(index?: Word): void;
+  call(target: string | Int, results: readonly Operand[], parameters: readonly Operand[]): void;
+  return(): void;
+  exit(): void;
+  /** Waits for the scheduler. Like an access, it ends the life of earlier values. */
+  request(request: Request, operands: readonly Word[]): readonly Word[];
+}

@@ -1,0 +1,120 @@
+import type { Operand, StateSpace } from '../ptx/syntax';
+import { bitsOf, bytesOf, type TypeName } from '../ptx/types';
+import { genericAddress, GLOBAL_WINDOW, isWindowed, WINDOWS } from './address-map';
+import { BITS, BYTES, INTEGERS, type Decoder, type Definition, type Family, type Fit } from './decoder';
+import type { Access } from './emitter';
+import { Int } from './values/int';
+import type { Word } from './values/word';
+
+const VALUES = [...BITS, ...INTEGERS, 'f16', 'f16x2', 'bf16', 'bf16x2', 'f32', 'f64'] as const;
+const SPACES = ['global', 'const', 'local', 'shared', 'shared::cta', 'param', 'param::entry', 'param::func'] as const;
+const CACHE_HINTS = /^(?:c[agsv]|lu|w[bt]|nc|weak|L[12]::\w+)$/;
+
+/** Every access is done before the next begins, which is an order that any scope and ordering allows. */
+export const ORDERING = /^(?:volatile|mmio|relaxed|acquire|release|acq_rel|sc|cta|gpu|sys)$/;
+
+export function spaceOf(c: Decoder): StateSpace | 'generic' {
+  return (c.option(SPACES)?.split('::')[0] as StateSpace | undefined) ?? 'generic';
+}
+
+/** Reads cache hints, and the operand that one of them adds at the end. */
+export function skipHints(c: Decoder): void {
+  if (c.has('L2::cache_hint')) c.operand(c.operandCount - 1);
+  c.ignore(CACHE_HINTS);
+}
+
+function scatter(c: Decoder, words: readonly Word[], type: TypeName, destinations: readonly Operand[], fit: Fit): void {
+  const bits = bitsOf(type);
+  destinations.forEach((destination, i) => {
+    const first = (i * bits) >> 5;
+    const value = bits < 32 ? words[first].shr((i * bits) & 31) : Int.fromWords(words.slice(first, first + bits / 32));
+    c.write(destination, type, value, fit);
+  });
+}
+
+function gather(c: Decoder, type: TypeName, sources: readonly Operand[], fit: Fit): Word[] {
+  const bits = bitsOf(type);
+  const values = sources.map((source) => c.read(source, type, fit));
+  if (bits >= 32) return values.flatMap((value) => value.words);
+  const words: Word[] = [];
+  values.forEach(({ low, signed }, i) => {
+    const part = (signed ? low.field(0, bits) : low).shl((i * bits) & 31);
+    words[(i * bits) >> 5] = part.or(words[(i * bits) >> 5] ?? 0);
+  });
+  return words;
+}
+
+function transfer(c: Decoder, address: number, data: number): [Access, TypeName, readonly Operand[]] {
+  const polls = /\.(?:volatile|relaxed|acquire|cv)\./.test(c.instruction.opcode);
+  c.ignore(ORDERING);
+  skipHints(c);
+  const space = spaceOf(c);
+  const count = Number(c.option(['v2', 'v4', 'v8'])?.[1] ?? 1);
+  const type = c.type(['b8', ...BYTES, ...VALUES]);
+  const bytes = count * bytesOf(type);
+  if (bytes > 32) c.invalid('it moves more than 32 bytes');
+  return [{ space, address: c.address(address, space), bytes, polls }, type, c.elements(data, count)];
+}
+
+function load(c: Decoder): void {
+  const [access, type, destinations] = transfer(c, 1, 0);
+  scatter(c, c.machine.load(access), type, destinations, 'wider');
+}
+
+/** Asks for nothing that a program can observe. */
+const hint: Definition = (c) => {
+  spaceOf(c);
+  c.ignore(/^L[12]/);
+  c.operand(0);
+};
+
+function requiredSpace(c: Decoder): StateSpace {
+  const space = spaceOf(c);
+  return space === 'generic' ? c.invalid('it needs a state space') : space;
+}
+
+export const movement: Family = {
+  mov(c) {
+    const count = Number(c.option(['v2', 'v4'])?.[1] ?? 1);
+    const type = c.type(['pred', ...VALUES]);
+    if (count > 1)
+      return scatter(c, gather(c, type, c.elements(1, count), 'exact'), type, c.elements(0, count), 'exact');
+    const [to, from] = [0, 1]
+      .map((i) => c.operand(i))
+      .map((operand) => (operand.kind === 'vector' ? operand.items : [operand]));
+    if (to.length === 1 && from.length === 1) return c.write(0, type, c.read(1, type));
+    const bits = bitsOf(type) / Math.max(to.length, from.length);
+    if (![8, 16, 32].includes(bits)) c.invalid('its vector does not divide its type');
+    const part = `b${bits}` as TypeName;
+    if (to.length > 1) scatter(c, c.read(1, type).words, part, to, 'exact');
+    else c.write(0, type, Int.fromWords(gather(c, part, from, 'exact')));
+  },
+
+  ld: load,
+  ldu: load,
+
+  st(c) {
+    const [access, type, sources] = transfer(c, 0, 1);
+    c.machine.store(access, gather(c, type, sources, 'wider'));
+  },
+
+  cvta(c) {
+    const fromGeneric = c.has('to');
+    const space = requiredSpace(c);
+    const type = c.type(fromGeneric && isWindowed(space) ? ['u32', 'u64'] : ['u64']);
+    const address = c.read(1, type, 'wider');
+    if (!fromGeneric) c.write(0, type, genericAddress(space, address));
+    else c.write(0, type, isWindowed(space) ? address.low : address);
+  },
+
+  isspacep(c) {
+    const space = requiredSpace(c);
+    if (space === 'const' || space === 'param') c.unsupported(`.${space}`);
+    const address = c.read(1, 'u64');
+    const inWindow = address.sub(GLOBAL_WINDOW.start).lt(GLOBAL_WINDOW.size);
+    c.write(0, 'pred', isWindowed(space) ? address.high!.eq(WINDOWS[space]) : inWindow);
+  },
+
+  prefetch: hint,
+  prefetchu: hint,
+};

@@ -1,0 +1,34 @@
+import type { Emitter, LaneValue, WarpValue } from './emitter';
+import { Int } from './values/int';
+import { Word } from './values/word';
+
+const laneBit = (machine: Emitter): Word => machine.laneValue('lanemask_eq');
+const lanesBelow = (machine: Emitter): Word => laneBit(machine).sub(1);
+const lanesUpTo = (machine: Emitter): Word => lanesBelow(machine).or(laneBit(machine));
+
+const DERIVED: Readonly<Record<string, (machine: Emitter) => Word | Int>> = {
+  lanemask_lt: lanesBelow,
+  lanemask_le: lanesUpTo,
+  lanemask_ge: (machine) => lanesBelow(machine).not(),
+  lanemask_gt: (machine) => lanesUpTo(machine).not(),
+  nwarpid: () => Word.of(48),
+  clock: (machine) => machine.clock().low,
+  clock_hi: (machine) => machine.clock().high!,
+  clock64: (machine) => machine.clock(),
+  globaltimer: (machine) => machine.clock(),
+  globaltimer_lo: (machine) => machine.clock().low,
+  globaltimer_hi: (machine) => machine.clock().high!,
+};
+
+function lookUp(name: string, machine: Emitter): Word | Int | undefined {
+  if (/^(tid\.[xyz]|laneid|lanemask_eq)$/.test(name)) return machine.laneValue(name as LaneValue);
+  if (/^((ntid|n?ctaid)\.[xyz]|warpid|n?smid|gridid|(dynamic|total)_smem_size)$/.test(name)) {
+    return machine.warpValue(name as WarpValue);
+  }
+  return Object.hasOwn(DERIVED, name) ? DERIVED[name](machine) : undefined;
+}
+
+export function specialRegister(name: string, machine: Emitter): Int | undefined {
+  const value = lookUp(name.slice(1), machine);
+  return value instanceof Word ? Int.fromWords([value]) : value;
+}

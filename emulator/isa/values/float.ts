@@ -1,0 +1,185 @@
+import { Int } from './int';
+import { fromPairs, toPairs, Word, type Scalar } from './word';
+
+type Source = Float | number;
+export type Rounding = 'rn' | 'rz' | 'rm' | 'rp';
+
+const TO_INTEGRAL = { rn: 'nearest', rz: 'trunc', rm: 'floor', rp: 'ceil' } as const;
+const scratch = new DataView(new ArrayBuffer(8));
+
+/** An f32 or f64 in every lane. Its own operations round to nearest. */
+export class Float {
+  /** One vector of four f32, or two vectors of two f64. */
+  private constructor(private readonly vectors: readonly Word[]) {}
+
+  static fromBits({ low, high }: Int): Float {
+    return new Float(high ? toPairs(low, high) : [low.raw ?? low]);
+  }
+
+  static constant(value: number, double: boolean): Float {
+    if (double) scratch.setFloat64(0, value);
+    else scratch.setFloat32(4, value);
+    return Float.fromBits(Int.constant(scratch.getBigUint64(0), double));
+  }
+
+  /** Exact as f64. As f32 it rounds to nearest. */
+  static fromWord(word: Word, signed: boolean, double: boolean): Float {
+    const sign = signed ? 's' : 'u';
+    if (!double) return new Float([Word.apply(`f32x4.convert_i32x4_${sign}`, word)]);
+    return new Float(halves(word).map((half) => Word.apply(`f64x2.convert_low_i32x4_${sign}`, half)));
+  }
+
+  get isDouble(): boolean {
+    return this.vectors.length === 2;
+  }
+
+  get bits(): Int {
+    return Int.fromWords(this.isDouble ? fromPairs(this.vectors) : this.vectors);
+  }
+
+  /** The bits, with an f32 NaN as the 0x7fffffff that a GPU makes, in place of whatever this processor makes. */
+  get canonicalBits(): Int {
+    if (this.isDouble) return this.bits;
+    const [raw] = this.vectors;
+    const word = raw.max(this.eq(this).xor(0x7fffffff), true);
+    word.raw = raw;
+    return Int.fromWords([word]);
+  }
+
+  like(value: Source): Float {
+    return typeof value === 'number' ? Float.constant(value, this.isDouble) : value;
+  }
+
+  add(b: Source): Float {
+    return this.apply('add', b);
+  }
+
+  sub(b: Source): Float {
+    return this.apply('sub', b);
+  }
+
+  mul(b: Source): Float {
+    return this.apply('mul', b);
+  }
+
+  div(b: Source): Float {
+    return this.apply('div', b);
+  }
+
+  /** Fused only on some processors: see `fusedMultiplyAdd`. */
+  relaxedMultiplyAdd(b: Float, c: Float): Float {
+    return this.apply('relaxed_madd', b, c);
+  }
+
+  /** A NaN in this value stays. */
+  clamp(lowest: number, highest: number): Float {
+    return this.apply('pmax', lowest).apply('pmin', highest);
+  }
+
+  /** Orders -0 before +0, and gives NaN if either is. */
+  extreme(which: 'min' | 'max', b: Float): Float {
+    return this.apply(which, b);
+  }
+
+  sqrt(): Float {
+    return this.apply('sqrt');
+  }
+
+  neg(): Float {
+    return this.apply('neg');
+  }
+
+  abs(): Float {
+    return this.apply('abs');
+  }
+
+  integral(rounding: Rounding): Float {
+    return this.apply(TO_INTEGRAL[rounding]);
+  }
+
+  eq(b: Source): Word {
+    return this.compare('eq', b);
+  }
+
+  lt(b: Source): Word {
+    return this.compare('lt', b);
+  }
+
+  le(b: Source): Word {
+    return this.compare('le', b);
+  }
+
+  gt(b: Source): Word {
+    return this.compare('gt', b);
+  }
+
+  isNaN(): Word {
+    return this.eq(this).not();
+  }
+
+  isFinite(): Word {
+    return this.abs().lt(Infinity);
+  }
+
+  hasSign(): Word {
+    return this.bits.as(true).isNegative();
+  }
+
+  unless(predicate: Word, instead: Source): Float {
+    const masks = this.isDouble ? toPairs(predicate, predicate) : [predicate];
+    const other = this.like(instead).vectors;
+    return new Float(this.vectors.map((own, i) => masks[i].select(other[i], own)));
+  }
+
+  /** Subnormal values become zeros of the same sign. */
+  flush(): Float {
+    const { bits } = this;
+    const tiny = this.abs().lt(this.isDouble ? 2 ** -1022 : 2 ** -126);
+    return Float.fromBits(bits.unless(tiny, bits.and(1n << BigInt(bits.bits - 1))));
+  }
+
+  toDouble(): Float {
+    if (this.isDouble) return this;
+    return new Float(halves(this.vectors[0]).map((half) => Word.apply('f64x2.promote_low_f32x4', half)));
+  }
+
+  toSingle(): Float {
+    return this.isDouble ? new Float([this.joined('f32x4.demote_f64x2_zero')]) : this;
+  }
+
+  /** Rounds toward zero and saturates. NaN gives zero. */
+  toInt(wide: boolean, signed: boolean): Int {
+    const sign = signed ? 's' : 'u';
+    if (wide) {
+      const scalar: Scalar = { operation: `i64.trunc_sat_f64_${sign}`, from: 'f64x2', to: 'i64x2' };
+      return Int.fromWords(fromPairs(this.toDouble().vectors.map((pair) => Word.each(scalar, pair))), signed);
+    }
+    if (this.isDouble) return Int.fromWords([this.joined(`i32x4.trunc_sat_f64x2_${sign}_zero`)], signed);
+    return Int.fromWords([Word.apply(`i32x4.trunc_sat_f32x4_${sign}`, this.vectors[0])], signed);
+  }
+
+  /** Calls a function on the f64 values of each lane. */
+  each(operation: (a: number, b: number, c: number) => number, b: Float, c: Float): Float {
+    const scalar: Scalar = { operation, from: 'f64x2', to: 'f64x2' };
+    return new Float(this.vectors.map((pair, i) => Word.each(scalar, pair, b.vectors[i], c.vectors[i])));
+  }
+
+  private apply(name: string, ...others: Source[]): Float {
+    const operation = `${this.isDouble ? 'f64x2' : 'f32x4'}.${name}`;
+    const rest = others.map((other) => this.like(other).vectors);
+    return new Float(this.vectors.map((own, i) => Word.apply(operation, own, ...rest.map((other) => other[i]))));
+  }
+
+  private compare(name: string, b: Source): Word {
+    return this.apply(name, b).bits.low;
+  }
+
+  private joined(narrowing: string): Word {
+    const [first, second] = this.vectors.map((pair) => Word.apply(narrowing, pair));
+    return Word.shuffle(first, second, [0, 1, 4, 5]);
+  }
+}
+
+function halves(word: Word): Word[] {
+  return [word, Word.shuffle(word, word, [2, 3, 2, 3])];
+}

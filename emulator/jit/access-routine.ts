@@ -1,0 +1,200 @@
+import { GLOBAL_WINDOW, WINDOWS } from '../isa/address-map';
+import { ALL_LANES } from '../isa/lanes';
+import { Transfer } from './transfer';
+import { ACTIVITY, ENTRY, ENTRY_BYTES, GLOBAL_TABLE, LOCAL_ENTRY, ROW, ROWS, SHARED_TABLE, STATE, WARP } from './state';
+import { block, br, brIf, load, memory, op, shuffle, splat, store, when, type Code, type Label } from './wasm/code';
+import { WasmFunction, type Callable } from './wasm/function';
+
+/** One kind of access. A shared or local one leaves out the upper word of its addresses. */
+export interface AccessForm {
+  readonly space: 'generic' | 'global' | 'shared' | 'local';
+  readonly bytes: number;
+  readonly kind: 'load' | 'poll' | 'store' | 'atomic';
+}
+
+/**
+ * Decides an access that is not plainly inside one object, lane by lane. It leaves physical addresses and strides in
+ * their rows and returns 0, or returns the exit to take.
+ */
+export type Resolver = (form: AccessForm, lanes: number, pc: number) => number;
+
+const QUADS = [0, 1, 2, 3, 4, 5, 6, 7].map((quad) => 16 * quad);
+const vectorAt = (offset: number): Code => memory('v128.load', offset, 0);
+const warpField = (offset: number): Code => load(offset, load(STATE.warp));
+
+/**
+ * The function of `(lanes, pc)` that checks and makes one kind of access, between the address and data rows. For an
+ * atomic it only finds the physical addresses.
+ */
+export class AccessRoutine {
+  private readonly wasm = new WasmFunction(2);
+  private readonly lanes = this.wasm.parameters[0];
+  /** The address in the first lane, which selects the object. */
+  private readonly low = this.wasm.local();
+  private readonly high = this.wasm.local();
+  private readonly entry = this.wasm.local();
+  private readonly transfer: Transfer;
+
+  constructor(private readonly form: AccessForm) {
+    this.transfer = new Transfer(this.wasm, form);
+  }
+
+  instantiate(heap: WebAssembly.Memory, resolve: Resolver): Callable {
+    const { wasm, lanes, form, transfer } = this;
+    const status = wasm.local();
+    const resolved = wasm.call((mask, pc) => resolve(form, mask, pc), wasm.parameters);
+    return wasm.instantiate(`${form.kind}.${form.space}.${form.bytes}`, heap, [
+      when(op('i32.eqz', lanes), op('return', 0)),
+      block((done) => [
+        block((slow) => [
+          this.firstAddress(),
+          this.findObject(slow),
+          this.scan(slow),
+          this.checkWatches(slow),
+          this.move(),
+          br(done),
+        ]),
+        when(status.tee(resolved), op('return', status)),
+        transfer.resolved(),
+      ]),
+      this.noteActivity(),
+      0,
+    ]);
+  }
+
+  private get wide(): boolean {
+    return this.form.space === 'generic' || this.form.space === 'global';
+  }
+
+  /** Lanes that take no part borrow the first one's address, so that nothing after this needs the mask. */
+  private firstAddress(): Code {
+    const { wasm, lanes, low, high } = this;
+    const [column, taking] = [wasm.local(), wasm.local('v128')];
+    const rows = [
+      { offset: ROWS.address, first: low },
+      ...(this.wide ? [{ offset: ROWS.addressHigh, first: high }] : []),
+    ];
+    const borrow = (quad: number): Code => [
+      taking.set(op('i32x4.ne', op('v128.and', vectorAt(ROWS.lanemask_eq + quad), splat(lanes)), splat(0))),
+      rows.map(({ offset, first }) =>
+        memory('v128.store', offset + quad, 0, op('v128.bitselect', vectorAt(offset + quad), splat(first), taking)),
+      ),
+    ];
+    return [
+      column.set(op('i32.shl', op('i32.ctz', lanes), 2)),
+      rows.map(({ offset, first }) => first.set(load(offset, column))),
+      when(op('i32.ne', lanes, ALL_LANES), QUADS.map(borrow)),
+    ];
+  }
+
+  private inSpace(code: Readonly<Record<'global' | 'shared' | 'local', Code>>): Code {
+    const { space } = this.form;
+    if (space !== 'generic') return code[space];
+    const is = (window: number): Code => op('i32.eq', this.high, window);
+    return when(is(WINDOWS.shared), code.shared, when(is(WINDOWS.local), code.local, code.global));
+  }
+
+  private findObject(slow: Label): Code {
+    const { low, high, entry } = this;
+    const { displacement } = this.transfer;
+    const select = (table: number, index: Code): Code =>
+      entry.set(op('i32.add', op('i32.mul', index, ENTRY_BYTES), table));
+    const slab = op('i32.sub', high, GLOBAL_WINDOW.start / 2 ** 32);
+    return this.inSpace({
+      global: [
+        brIf(slow, op('i32.ge_u', slab, GLOBAL_WINDOW.size / 2 ** 32)),
+        select(
+          GLOBAL_TABLE.start,
+          op('i32.or', op('i32.shl', slab, 32 - GLOBAL_TABLE.shift), op('i32.shr_u', low, GLOBAL_TABLE.shift)),
+        ),
+        displacement.set(load(ENTRY.displacement, entry)),
+      ],
+      shared: [
+        select(SHARED_TABLE.start, op('i32.shr_u', low, SHARED_TABLE.shift)),
+        displacement.set(op('i32.add', load(ENTRY.displacement, entry), warpField(WARP.shared))),
+      ],
+      local:
+        this.form.kind === 'atomic'
+          ? br(slow)
+          : [
+              entry.set(LOCAL_ENTRY),
+              store(LOCAL_ENTRY + ENTRY.start, load(STATE.stack)),
+              store(LOCAL_ENTRY + this.sizeField, op('i32.sub', warpField(WARP.localBytes), load(STATE.stack))),
+              displacement.set(warpField(WARP.local)),
+            ],
+    });
+  }
+
+  private get sizeField(): number {
+    return this.form.kind === 'store' || this.form.kind === 'atomic' ? ENTRY.writable : ENTRY.readable;
+  }
+
+  /** Leaves unless every lane is aligned and inside the object. Notes how the addresses in each quad differ. */
+  private scan(slow: Label): Code {
+    const { wasm, entry, high, transfer } = this;
+    const { bytes } = this.form;
+    const size = wasm.local();
+    const [start, address, step, steps, ramp, offRamp, furthest, bits, strays] = Array.from({ length: 9 }, () =>
+      wasm.local('v128'),
+    );
+    const quad = (offset: number): Code => [
+      address.set(vectorAt(ROWS.address + offset)),
+      step.set(op('i32x4.sub', address, shuffle(address, address, [0, 0, 0, 0]))),
+      steps.update('v128.or', step),
+      offRamp.update('v128.or', op('v128.xor', step, ramp)),
+      furthest.update('i32x4.max_u', op('i32x4.sub', address, start)),
+      bits.update('v128.or', address),
+      this.wide ? strays.update('v128.or', op('v128.xor', vectorAt(ROWS.addressHigh + offset), splat(high))) : [],
+    ];
+    const last = splat(op('i32.sub', size, bytes));
+    return [
+      brIf(slow, op('i32.lt_u', size.tee(load(this.sizeField, entry)), bytes)),
+      start.set(memory('v128.load32_splat', ENTRY.start, entry)),
+      ramp.set(op('i32x4.shl', vectorAt(ROWS.laneid), Math.log2(bytes))),
+      QUADS.map(quad),
+      strays.update('v128.or', op('v128.xor', op('i32x4.max_u', furthest, last), last)),
+      strays.update('v128.or', op('v128.and', bits, splat(bytes - 1))),
+      brIf(slow, op('v128.any_true', strays)),
+      transfer.equal.set(op('i32.eqz', op('v128.any_true', steps))),
+      transfer.consecutive.set(op('i32.eqz', op('v128.any_true', offRamp))),
+    ];
+  }
+
+  private checkWatches(slow: Label): Code {
+    const { entry } = this;
+    const reach = this.form.bytes - 1;
+    const start = splat(op('i32.sub', load(ENTRY.watchStart, entry), reach));
+    const nearest = QUADS.map((quad) => op('i32x4.sub', vectorAt(ROWS.address + quad), start)).reduce((a, b) =>
+      op('i32x4.min_u', a, b),
+    );
+    const size = load(ENTRY.watchSize, entry);
+    return when(size, brIf(slow, op('v128.any_true', op('i32x4.lt_u', nearest, splat(op('i32.add', size, reach))))));
+  }
+
+  private move(): Code {
+    const { space, kind } = this.form;
+    if (space === 'local') return this.interleaved();
+    if (space !== 'generic' || kind === 'atomic') return this.transfer.linear();
+    return when(op('i32.eq', this.high, WINDOWS.local), this.interleaved(), this.transfer.linear());
+  }
+
+  /** Each word of local memory is a row, in which a lane has its own column. */
+  private interleaved(): Code {
+    const physical = (quad: number): Code => {
+      const address = vectorAt(ROWS.address + quad);
+      const rowOffset = op('i32x4.shl', op('i32x4.shr_u', address, 2), Math.log2(ROW));
+      const column = op('v128.or', op('i32x4.shl', vectorAt(ROWS.laneid + quad), 2), op('v128.and', address, splat(3)));
+      return memory('v128.store', ROWS.address + quad, 0, op('v128.or', rowOffset, column));
+    };
+    return [QUADS.map(physical), this.transfer.interleaved()];
+  }
+
+  private noteActivity(): Code {
+    const { kind, space } = this.form;
+    if (kind === 'load' || space === 'local') return [];
+    const mark = (bit: number): Code => store(STATE.activity, op('i32.or', load(STATE.activity), bit));
+    const hash = op('i32.add', op('i32.mul', load(STATE.polled), 31), op('i32.xor', this.low, this.high));
+    const note = kind === 'store' ? mark(ACTIVITY.changed) : [mark(ACTIVITY.polled), store(STATE.polled, hash)];
+    return when(op('i32.ne', this.high, WINDOWS.local), note);
+  }
+}

@@ -1,0 +1,141 @@
+import type { Word } from '../isa/values/word';
+import { IS_RUNNING, keyOf, row, type Cell } from './cells';
+import type { Locals } from './locals';
+import { Lowering } from './lowering';
+import { ROW } from './state';
+import { brIf, loop, memory, op, type Code } from './wasm/code';
+
+/**
+ * Who needs a value that is written to a cell: anyone, later blocks, only this block, or only the access that comes
+ * next. What no other lane keeps in a cell may be overwritten without a mask.
+ */
+export type Lifetime = 'observed' | 'function' | 'block' | 'scratch';
+
+interface Write {
+  readonly cell: Cell;
+  readonly value: Word;
+  readonly lifetime: Lifetime;
+  readonly run: Run;
+  /** A later run reads it. */
+  reloaded: boolean;
+}
+
+/** Instructions that no other lane can observe, fused into one loop over groups of four lanes. */
+class Run {
+  readonly writes = new Map<number, Write>();
+  ballot: Word | undefined;
+}
+
+const QUAD = 16;
+
+/** The code of one basic block: runs, and between them what must happen in all lanes at once. */
+export class Block {
+  private readonly parts: (Run | { readonly code: Code })[] = [];
+  private run = new Run();
+  private readonly latest = new Map<number, Write>();
+  /** Cells that the block reads before it writes them, perhaps from its own last round. */
+  private readonly carried = new Set<number>();
+
+  constructor(
+    readonly start: number,
+    private readonly locals: Locals,
+    private readonly masked: boolean,
+  ) {}
+
+  wrote(cell: Cell): boolean {
+    return this.latest.has(keyOf(cell));
+  }
+
+  read(cell: Cell): Word {
+    const write = this.latest.get(keyOf(cell));
+    if (write && (write.run === this.run || write.value.uniform)) return write.value;
+    if (write) write.reloaded = true;
+    else this.carried.add(keyOf(cell));
+    return row(cell.base, cell.offset);
+  }
+
+  write(cell: Cell, value: Word, lifetime: Lifetime): void {
+    const key = keyOf(cell);
+    const write = { cell, value, lifetime, run: this.run, reloaded: false };
+    // Stores are made in the order of the text, which keeps few values alive at once.
+    this.run.writes.delete(key);
+    this.run.writes.set(key, write);
+    this.latest.set(key, write);
+  }
+
+  /** The running lanes in which a predicate holds, for the code that is added next. */
+  ballot(predicate: Word): Code {
+    if (predicate.constant !== undefined) return predicate.constant ? this.locals.lanes : 0;
+    this.run.ballot = predicate;
+    return this.locals.ballot;
+  }
+
+  /** Adds code that runs after all that came before, in every lane. */
+  add(code: Code): void {
+    this.parts.push(this.run, { code });
+    this.run = new Run();
+  }
+
+  /** After a store through a pointer, which may lead into the frame. */
+  forgetLocalMemory(): void {
+    for (const [key, { cell }] of this.latest) if (cell.base === 'local') this.latest.delete(key);
+  }
+
+  finish(): Code {
+    return this.parts.map((part) => (part instanceof Run ? this.lower(part) : part.code));
+  }
+
+  /** The value to store, if any is needed. */
+  private stored(write: Write): Word | undefined {
+    const { cell, value, lifetime } = write;
+    const key = keyOf(cell);
+    const outlivesBlock = lifetime === 'function' || (lifetime === 'block' && this.carried.has(key));
+    const kept = lifetime === 'observed' || outlivesBlock;
+    const needed =
+      lifetime === 'observed' ||
+      lifetime === 'scratch' ||
+      write.reloaded ||
+      (outlivesBlock && this.latest.get(key) === write);
+    if (!needed) return undefined;
+    return kept && this.masked ? IS_RUNNING.select(value, row(cell.base, cell.offset)) : value;
+  }
+
+  private lower(run: Run): Code {
+    const { ballot, column, lanes } = this.locals;
+    const stores = [...run.writes.values()].flatMap((write) => {
+      const value = this.stored(write);
+      return value ? [{ cell: write.cell, value }] : [];
+    });
+    if (stores.length === 0 && !run.ballot) return [];
+    const lowering = new Lowering(this.locals, [
+      ...stores.map(({ value }) => value),
+      ...(run.ballot ? [run.ballot] : []),
+    ]);
+    const body = stores.map(({ cell, value }) =>
+      memory(
+        'v128.store',
+        cell.offset,
+        this.locals.pointer(cell.base, false),
+        lowering.value(value),
+        lowering.rescue(cell),
+      ),
+    );
+    if (!run.ballot) return [lowering.beforeLoop, this.eachQuad(body)];
+    const bits = op('i32x4.bitmask', lowering.value(run.ballot));
+    body.push(ballot.update('i32.or', op('i32.shl', bits, op('i32.shr_u', column, 2))));
+    return [lowering.beforeLoop, ballot.set(0), this.eachQuad(body), ballot.update('i32.and', lanes)];
+  }
+
+  private eachQuad(body: Code): Code {
+    const { column, rest, lanes } = this.locals;
+    if (!this.masked) {
+      return [
+        column.set(0),
+        loop((again) => [body, brIf(again, op('i32.ne', column.tee(op('i32.add', column, QUAD)), ROW))]),
+      ];
+    }
+    const firstOfQuad = op('i32.shl', op('i32.and', op('i32.ctz', rest), 28), 2);
+    const afterQuad = op('i32.and', rest, op('i32.shl', -16, op('i32.shr_u', column, 2)));
+    return [rest.set(lanes), loop((again) => [column.set(firstOfQuad), body, brIf(again, rest.tee(afterQuad))])];
+  }
+}

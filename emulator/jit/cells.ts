@@ -1,0 +1,28 @@
+import { Word } from '../isa/values/word';
+import { ROWS, STATE } from './state';
+
+/** What an offset counts from: address 0, the register frame, the local frame, the warp, or an atomic's target. */
+export type Base = 'fixed' | 'frame' | 'local' | 'warp' | 'target';
+
+/** A row of the WebAssembly memory or, if `single`, one value that stands for all lanes. */
+export interface Cell {
+  readonly base: Base;
+  readonly offset: number;
+  readonly single?: 2 | 4;
+}
+
+const BASES = { fixed: 0, frame: 1, local: 2, warp: 3, target: 4 } as const;
+
+export const keyOf = ({ base, offset }: Cell): number => offset * 8 + BASES[base];
+
+export const row = (base: Base, offset: number): Word => Word.input({ base, offset } satisfies Cell, false);
+
+/** A word that does not change while generated code stays in one function. */
+export const invariant = (base: Base, offset: number): Word =>
+  Word.input({ base, offset, single: 4 } satisfies Cell, true);
+
+export const STACK_POINTER = Object.assign(invariant('fixed', STATE.stack), { small: true });
+export const RUNNING_LANES = invariant('fixed', STATE.lanes);
+
+const LANE_BIT = row('fixed', ROWS.lanemask_eq);
+export const IS_RUNNING = LANE_BIT.and(RUNNING_LANES).eq(LANE_BIT);

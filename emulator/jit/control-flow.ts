@@ -1,0 +1,137 @@
+import { ALL_LANES } from '../isa/lanes';
+import type { Block } from './block';
+import type { FunctionCode } from './function-code';
+import type { Locals } from './locals';
+import { ACTIVITY, EXIT, PC_STEP, REGION_SHIFT, ROW, STATE, WARP } from './state';
+import { br, brIf, brTable, END, load, loop, op, open, store, when, type Code, type Label } from './wasm/code';
+
+const add = (offset: number, amount: number): Code => store(offset, op('i32.add', load(offset), amount));
+
+/** How control moves inside one region's function and out of it. */
+export class ControlFlow {
+  private readonly labels = new Map<number, Label>();
+  private readonly dispatch = Symbol();
+  private readonly leave = Symbol();
+  private readonly interrupted = Symbol();
+  private readonly between = Symbol();
+
+  constructor(
+    private readonly locals: Locals,
+    /** The region's first pc. */
+    private readonly base: number,
+    /** The pc after the function's last. */
+    private readonly end: number,
+    private readonly masked: boolean,
+  ) {}
+
+  exit(status: number, pc: Code): Code {
+    return [this.locals.status.set(status), this.locals.pc.set(pc), br(this.leave)];
+  }
+
+  /** Leaves from the middle of a block, before the instruction at `pc`, unless the status is zero. */
+  interruptIf(status: Code, pc: number): Code {
+    return [this.locals.pc.set(pc), brIf(this.interrupted, this.locals.status.tee(status))];
+  }
+
+  /** Counts the instructions of a block, up to but not including the one at `end`. */
+  spend(block: Block, end: number): Code {
+    return this.locals.budget.update('i32.sub', (end - block.start) >> 1);
+  }
+
+  /** Goes on at `target`, from the block whose last instruction is at `from`. */
+  goTo(target: number, from: number): Code {
+    if (target === this.end) return op('unreachable');
+    if (target >> REGION_SHIFT !== this.base >> REGION_SHIFT) return this.exit(EXIT.continue, target);
+    const check = when(op('i32.ge_u', target, this.locals.limit), this.exit(EXIT.switch, target));
+    if (target <= from) return [check, this.locals.pc.set(target), br(this.dispatch)];
+    return [check, br(this.labelOf(target))];
+  }
+
+  branch(pc: number, target: number, taken: Code): Code {
+    const { lanes, budget } = this.locals;
+    const ask = [store(STATE.taken, taken), store(STATE.target, target), this.exit(EXIT.branch, pc)];
+    const mayYield = op('i32.or', op('i32.le_s', budget, 0), op('i32.eq', load(STATE.activity), ACTIVITY.polled));
+    const backEdge = target > pc ? [] : [when(mayYield, ask), store(STATE.activity, 0), store(STATE.polled, 0)];
+    const jump = [backEdge, this.goTo(target, pc)];
+    if (taken === lanes) return jump;
+    return [when(taken, [when(op('i32.ne', taken, lanes), ask), jump]), this.goTo(pc + PC_STEP, pc)];
+  }
+
+  /** Points the `target` base at the row of return addresses for the running call's depth, less `above`. */
+  selectReturnRow(above: number): Code {
+    const { bases } = this.locals;
+    const depth = op('i32.sub', load(STATE.depth), 1 + above);
+    return bases.target.set(op('i32.add', op('i32.add', bases.warp, WARP.returns), op('i32.mul', depth, ROW)));
+  }
+
+  /** Leaves before the call at `pc` if the stacks cannot hold the callee. */
+  checkStacks(pc: number, { frame }: FunctionCode): Code {
+    const { bases } = this.locals;
+    const registersLeft = op('i32.sub', bases.frame, load(WARP.floor, bases.warp));
+    const tests = [
+      op('i32.lt_u', registersLeft, frame.registerBytes),
+      op('i32.lt_u', load(STATE.stack), Math.min(frame.localBytes, 2 ** 31)),
+      op('i32.ge_u', load(STATE.depth), load(WARP.maxDepth, bases.warp)),
+    ];
+    return when(
+      tests.reduce((a, b) => op('i32.or', a, b)),
+      this.exit(EXIT.overflow, pc),
+    );
+  }
+
+  call(pc: number, { frame, entry }: FunctionCode): Code {
+    // Lanes that are inside this same call, or have come back from it, are for the scheduler to place.
+    const othersAreHere = op('i32.ge_u', pc + 1, this.locals.limit);
+    return [
+      [add(STATE.frame, -frame.registerBytes), add(STATE.stack, -frame.localBytes), add(STATE.depth, 1)],
+      when(othersAreHere, this.exit(EXIT.switch, entry)),
+      this.exit(EXIT.continue, entry),
+    ];
+  }
+
+  return({ frame }: FunctionCode): Code {
+    const { bases, lanes } = this.locals;
+    return [
+      this.selectReturnRow(1),
+      [add(STATE.frame, frame.registerBytes), add(STATE.stack, frame.localBytes), add(STATE.depth, -1)],
+      this.exit(EXIT.continue, load(0, op('i32.add', bases.target, op('i32.shl', op('i32.ctz', lanes), 2)))),
+    ];
+  }
+
+  /** The whole function, from its blocks in ascending order. */
+  assemble(blocks: readonly Block[]): Code {
+    const { pc, start, status, budget } = this.locals;
+    const entries = Array<Label>(blocks[blocks.length - 1].start - this.base + 2).fill(this.between);
+    for (const block of blocks) entries[block.start - this.base] = this.labelOf(block.start);
+    const body = (): Code => [
+      blocks.map((block) => open(this.labelOf(block.start))).reverse(),
+      brTable(entries, op('i32.sub', pc, this.base)),
+      blocks.map((block) => [END, start.set(block.start), block.finish()]),
+      op('unreachable'),
+    ];
+    return [
+      this.prologue(),
+      [open(this.leave), open(this.interrupted), open(this.between), loop(body, this.dispatch), END],
+      [op('return', EXIT.between), END],
+      [budget.update('i32.sub', op('i32.shr_u', op('i32.sub', pc, start), 1)), END],
+      [store(STATE.pc, pc), store(STATE.budget, budget), status],
+    ];
+  }
+
+  private prologue(): Code {
+    const { pc, limit, budget, lanes, bases } = this.locals;
+    const [depth, limitDepth] = [load(STATE.depth), load(STATE.limitDepth)];
+    const elsewhere = op('select', 0, -1, op('i32.lt_u', depth, limitDepth));
+    return [
+      [pc.set(load(STATE.pc)), budget.set(load(STATE.budget)), lanes.set(this.masked ? load(STATE.lanes) : ALL_LANES)],
+      [bases.warp.set(load(STATE.warp)), bases.frame.set(load(STATE.frame))],
+      bases.local.set(op('i32.add', load(WARP.local, bases.warp), op('i32.mul', load(STATE.stack), ROW / 4))),
+      limit.set(op('select', load(STATE.limitPc), elsewhere, op('i32.eq', depth, limitDepth))),
+    ];
+  }
+
+  private labelOf(pc: number): Label {
+    if (!this.labels.has(pc)) this.labels.set(pc, Symbol());
+    return this.labels.get(pc)!;
+  }
+}

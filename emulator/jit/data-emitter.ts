@@ -1,0 +1,169 @@
+import { genericAddress, WINDOWS } from '../isa/address-map';
+import type { Access } from '../isa/emitter';
+import { Int } from '../isa/values/int';
+import { Word } from '../isa/values/word';
+import type { Register } from '../ptx/syntax';
+import type { AccessForm } from './access-routine';
+import { atomicLoop } from './atomic-loop';
+import type { Block, Lifetime } from './block';
+import { row, RUNNING_LANES, STACK_POINTER, type Cell } from './cells';
+import type { ControlFlow } from './control-flow';
+import { FixedValues, readWords } from './fixed-values';
+import { FrameLayout, wordsOf } from './frame-layout';
+import type { FunctionCode } from './function-code';
+import type { Invariants } from './invariants';
+import type { Locals } from './locals';
+import { ROW, ROWS, STATE } from './state';
+import { memory, op, type Code } from './wasm/code';
+import type { Callable } from './wasm/function';
+
+/** What is the same for every instruction of one compilation of a region. */
+export interface RegionContext {
+  readonly code: FunctionCode;
+  readonly locals: Locals;
+  readonly flow: ControlFlow;
+  readonly invariants: Invariants;
+  /** Whether every register is stored, for a debugger to see. */
+  readonly inspectable: boolean;
+  routine(form: AccessForm): Callable;
+}
+
+const CARRY: Cell = { base: 'frame', offset: FrameLayout.CARRY };
+export const localCell = (word: number): Cell => ({ base: 'local', offset: ROW * word });
+const dataRows = (bytes: number): Word[] =>
+  Array.from({ length: Math.ceil(bytes / 4) }, (_, i) => row('fixed', ROWS.data + ROW * i));
+
+/** Registers and memory, for the instruction at `pc`. */
+export class DataEmitter extends FixedValues {
+  pc = 0;
+  /** The instruction's guard. It is read anew each time, because an access ends the life of a value. */
+  guard: () => Word = () => Word.of(-1);
+
+  constructor(
+    protected readonly region: RegionContext,
+    public block: Block,
+  ) {
+    super(region.code);
+  }
+
+  readRegister(register: Register): readonly Word[] {
+    const cells = this.cellsOf(register);
+    const known = this.block.wrote(cells[0]) ? undefined : this.region.invariants.of(register);
+    return known ?? cells.map((cell) => this.block.read(cell));
+  }
+
+  writeRegister(register: Register, words: readonly Word[]): void {
+    const { inspectable, invariants } = this.region;
+    if (!inspectable && invariants.of(register)) return;
+    const lifetime = inspectable ? 'observed' : this.code.registerUse.confined[register.index] ? 'block' : 'function';
+    this.cellsOf(register).forEach((cell, i) => this.write(cell, words[i], lifetime));
+  }
+
+  readCarry(): Word {
+    return this.block.read(CARRY);
+  }
+
+  writeCarry(carry: Word): void {
+    this.write(CARRY, carry, 'observed');
+  }
+
+  activeMask(): Word {
+    return RUNNING_LANES;
+  }
+
+  clock(): Int {
+    const left = op('i32.sub', this.region.locals.budget, (this.pc - this.block.start) >> 1);
+    const now = op('i64.sub', memory('i64.load', STATE.deadline, 0), op('i64.extend_i32_s', left));
+    this.block.add(memory('i64.store', STATE.clock, 0, now));
+    return Int.fromWords(
+      [STATE.clock, STATE.clockHigh].map((offset) => Word.input({ base: 'fixed', offset, single: 4 }, false)),
+    );
+  }
+
+  load(given: Access): readonly Word[] {
+    const access = this.resolveParam(given);
+    const slot = this.slotOf(access);
+    const direct =
+      slot === undefined
+        ? this.parameterWords(access)
+        : readWords(slot, access.bytes, (word) => this.block.read(localCell(word)));
+    if (direct) return direct;
+    this.access(access, access.polls ? 'poll' : 'load', []);
+    return dataRows(access.bytes);
+  }
+
+  store(given: Access, words: readonly Word[]): void {
+    const access = this.resolveParam(given);
+    const slot = this.slotOf(access);
+    if (slot === undefined) {
+      this.access(access, 'store', words);
+      return this.block.forgetLocalMemory();
+    }
+    words.forEach((word, i) => {
+      const cell = localCell((slot >> 2) + i);
+      const shift = 8 * (slot & 3);
+      const merged =
+        access.bytes >= 4
+          ? word
+          : Word.of((2 ** (8 * access.bytes) - 1) << shift).select(word.shl(shift), this.block.read(cell));
+      this.write(cell, merged, 'observed');
+    });
+  }
+
+  atomic(access: Access, operands: readonly Int[], update: (old: Int, ...operands: Int[]) => Int): Int {
+    const lanes = this.access(
+      access,
+      'atomic',
+      operands.flatMap(({ words }) => words),
+    );
+    this.block.add(atomicLoop(this.region.locals, lanes, access.bytes, operands, update));
+    return Int.fromWords(dataRows(access.bytes));
+  }
+
+  /** Returns the lanes that take part. */
+  private access({ space: named, address, bytes }: Access, kind: AccessForm['kind'], data: readonly Word[]): Code {
+    const { locals, flow } = this.region;
+    const window =
+      named === 'generic' && (['shared', 'local'] as const).find((name) => address.high!.constant === WINDOWS[name]);
+    const space = window || (named === 'const' || named === 'param' ? 'global' : named);
+    const words = space === 'shared' || space === 'local' ? [address.low] : address.words;
+    words.forEach((word, i) => this.block.write({ base: 'fixed', offset: ROWS.address + ROW * i }, word, 'scratch'));
+    data.forEach((word, i) => this.block.write({ base: 'fixed', offset: ROWS.data + ROW * i }, word, 'scratch'));
+    const lanes = this.block.ballot(this.guard());
+    this.block.add(
+      flow.interruptIf(locals.wasm.call(this.region.routine({ space, bytes, kind }), [lanes, this.pc]), this.pc),
+    );
+    return lanes;
+  }
+
+  /** Only a kernel's parameters have a space of their own. Those of calls are in local memory. */
+  private resolveParam(access: Access): Access {
+    const { space, address } = access;
+    if (space !== 'param' || (this.code.ptx.isKernel && address.low.sum[0] !== STACK_POINTER)) return access;
+    return { ...access, space: 'local', address: genericAddress('local', address) };
+  }
+
+  /** Defined if the access is certain to be aligned and inside the frame. */
+  private slotOf({ space, address, bytes }: Access): number | undefined {
+    const [base, offset] = address.low.sum;
+    if (
+      base !== STACK_POINTER ||
+      address.high?.constant !== WINDOWS.local ||
+      (space !== 'generic' && space !== 'local')
+    )
+      return undefined;
+    return offset >= 0 && offset % bytes === 0 && offset + bytes <= this.code.frame.incoming.at(-1)!
+      ? offset
+      : undefined;
+  }
+
+  private cellsOf(register: Register): Cell[] {
+    const offset = this.code.frame.registerOffsets[register.index];
+    return Array.from({ length: wordsOf(register) }, (_, i) => ({ base: 'frame', offset: offset + ROW * i }));
+  }
+
+  private write(cell: Cell, value: Word, lifetime: Lifetime): void {
+    const guard = this.guard();
+    this.block.write(cell, guard.constant === -1 ? value : guard.select(value, this.block.read(cell)), lifetime);
+  }
+}

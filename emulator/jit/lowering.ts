@@ -1,0 +1,124 @@
+import type { Scalar, Word } from '../isa/values/word';
+import { keyOf, type Base, type Cell } from './cells';
+import { memory, op, opWith, shuffle, splat, type Code, type Local } from './wasm/code';
+import type { WasmFunction } from './wasm/function';
+
+interface Node {
+  readonly id: number;
+  readonly word: Word;
+  readonly inputs: readonly Node[];
+  uses: number;
+  emitted: boolean;
+  local: Local | undefined;
+}
+
+/** What lowering needs of the function around it. */
+export interface Surroundings {
+  readonly wasm: WasmFunction;
+  /** The `v128` locals, which each loop uses afresh: the baseline compiler slows down with their number. */
+  readonly vectors: Local[];
+  /** The address that a cell's offset counts from. */
+  pointer(base: Base, single: boolean): Code;
+}
+
+const SHIFT = /^i32x4\.sh/;
+
+/** Turns expressions into the body of one loop. Each is computed once, and before the loop if it is uniform. */
+export class Lowering {
+  readonly beforeLoop: Code[] = [];
+  private readonly nodes = new Map<Word, Node>();
+  private readonly numbering = new Map<string, Node>();
+  private vectorsUsed = 0;
+
+  constructor(
+    private readonly around: Surroundings,
+    /** Everything that `value` will be asked for, once for each time. */
+    roots: readonly Word[],
+  ) {
+    for (const root of roots) this.intern(root).uses++;
+  }
+
+  value(word: Word): Code {
+    return this.emit(this.nodes.get(word)!);
+  }
+
+  /** To run before a cell is overwritten, if some expression still needs what it held. */
+  rescue(cell: Cell): Code {
+    const node = this.numbering.get(`input ${keyOf(cell)} `);
+    return node && !node.emitted ? this.keep(node) : [];
+  }
+
+  private intern(word: Word): Node {
+    let node = this.nodes.get(word);
+    if (node) return node;
+    const inputs = word.inputs.map((input) => this.intern(input));
+    const key = `${word.operation} ${this.describe(word)} ${inputs.map(({ id }) => id).join()}`;
+    node = this.numbering.get(key);
+    if (!node) {
+      node = { id: this.numbering.size, word, inputs, uses: 0, emitted: false, local: undefined };
+      this.numbering.set(key, node);
+      for (const input of inputs) input.uses++;
+    }
+    this.nodes.set(word, node);
+    return node;
+  }
+
+  private describe({ operation, detail }: Word): string | number {
+    if (operation === 'input') return keyOf(detail as Cell);
+    if (operation !== 'each') return (detail as number | number[] | undefined)?.toString() ?? '';
+    const scalar = (detail as Scalar).operation;
+    return typeof scalar === 'string' ? scalar : this.numbering.size;
+  }
+
+  private emit(node: Node): Code {
+    if (node.local) return node.local;
+    if (node.word.uniform || node.uses > 1) return [this.keep(node), node.local!];
+    node.emitted = true;
+    return this.compute(node);
+  }
+
+  /** Puts a value in a local. */
+  private keep(node: Node): Code {
+    if (node.local) return [];
+    const value = this.compute(node);
+    const { vectors, wasm } = this.around;
+    node.local = vectors[this.vectorsUsed++] ??= wasm.local('v128');
+    node.emitted = true;
+    if (!node.word.uniform) return node.local.set(value);
+    this.beforeLoop.push(node.local.set(value));
+    return [];
+  }
+
+  private compute({ word: { operation, detail }, inputs }: Node): Code {
+    if (operation === 'constant') return splat(detail as number);
+    if (operation === 'input') return this.read(detail as Cell);
+    if (operation === 'each') return this.each(detail as Scalar, inputs);
+    if (SHIFT.test(operation)) {
+      const [value, count] = inputs;
+      return op(
+        operation,
+        this.emit(value),
+        count.word.constant ?? opWith('i32x4.extract_lane', [0], this.emit(count)),
+      );
+    }
+    const operands = inputs.map((input) => this.emit(input));
+    return operation === 'shuffle' ? shuffle(operands[0], operands[1], detail as number[]) : op(operation, operands);
+  }
+
+  private read({ base, offset, single }: Cell): Code {
+    const pointer = this.around.pointer(base, single !== undefined);
+    if (single === 2) return splat(memory('i32.load16_u', offset, pointer));
+    return memory(single ? 'v128.load32_splat' : 'v128.load', offset, pointer);
+  }
+
+  private each({ operation, from, to }: Scalar, inputs: readonly Node[]): Code {
+    const code = inputs.map((input) => this.keep(input));
+    for (let lane = 0; lane < (from === 'i32x4' ? 4 : 2); lane++) {
+      const operands = inputs.map(({ local }) => opWith(`${from}.extract_lane`, [lane], local!));
+      const result =
+        typeof operation === 'string' ? op(operation, operands) : this.around.wasm.call(operation, operands, 'f64');
+      code.push(lane === 0 ? op(`${to}.splat`, result) : opWith(`${to}.replace_lane`, [lane], result));
+    }
+    return code;
+  }
+}

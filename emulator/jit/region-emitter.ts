@@ -1,0 +1,179 @@
+import { Decoder } from '../isa/decoder';
+import { OPERAND_ROWS, Refusal, RESULT_ROWS, type Emitter, type Request } from '../isa/emitter';
+import { emitInstruction } from '../isa/table';
+import type { Int } from '../isa/values/int';
+import { Word } from '../isa/values/word';
+import type { Operand, Register, Variable } from '../ptx/syntax';
+import { Block } from './block';
+import { row } from './cells';
+import { DataEmitter, localCell, type RegionContext } from './data-emitter';
+import { notDefined } from './fixed-values';
+import { argumentOffsets, sizeOf } from './frame-layout';
+import { fallsThrough, type Slot } from './listing';
+import { EXIT, PC_STEP, ROW, WARP } from './state';
+import { op, type Code } from './wasm/code';
+
+const wordsIn = (value: Operand): number => Math.ceil((sizeOf(value) ?? 8) / 4);
+
+/** Adds the instructions of a region to basic blocks, one after another. */
+export class RegionEmitter extends DataEmitter implements Emitter {
+  readonly blocks: Block[];
+  private slot!: Slot;
+  private decoder!: Decoder;
+  /** Whether control can reach the end of the current block. */
+  private open = true;
+
+  constructor(
+    region: RegionContext,
+    start: number,
+    private readonly masked: boolean,
+  ) {
+    super(region, new Block(start, region.locals, masked));
+    this.blocks = [this.block];
+  }
+
+  /** Ends the current block, which falls through to `pc`. */
+  endBlock(pc: number): void {
+    if (this.open) this.leave(this.region.flow.goTo(pc, pc - PC_STEP), pc);
+  }
+
+  startBlock(pc: number): void {
+    this.blocks.push((this.block = new Block(pc, this.region.locals, this.masked)));
+    this.open = true;
+  }
+
+  /** Leaves before the instruction at `pc` if a condition is not zero. */
+  interrupt(status: number, condition: Code, pc: number): void {
+    this.block.add(this.region.flow.interruptIf(op('select', status, 0, condition), pc));
+  }
+
+  emit(slot: Slot, pc: number): void {
+    const { instruction } = slot;
+    [this.slot, this.pc, this.decoder] = [slot, pc, new Decoder(instruction, this)];
+    this.guard = () => (instruction.guard ? this.decoder.predicate(instruction.guard) : Word.of(-1));
+    try {
+      emitInstruction(instruction, this);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.code.refusals.set(pc, error.message);
+      this.interrupt(EXIT.refused, this.block.ballot(this.guard()), pc);
+    }
+  }
+
+  /** Copies parameters that are declared as registers. */
+  enter(): void {
+    const { results, parameters } = this.code.ptx;
+    parameters.forEach((parameter, i) => {
+      if (parameter.kind !== 'register') return;
+      this.writeRegister(parameter, this.readSlot(this.code.frame.incoming[results.length + i], parameter));
+    });
+  }
+
+  branch(index?: Word): void {
+    const { entry } = this.code;
+    const targets = this.slot.targets.map((target) => entry + PC_STEP * target);
+    if (index) {
+      const target = targets.reduce((other, pc, i) => index.eq(i).select(pc, other), Word.of(0));
+      return this.ask(EXIT.jump, [target]);
+    }
+    if (fallsThrough(this.slot, (this.pc - entry) / PC_STEP)) return;
+    this.leave(this.region.flow.branch(this.pc, targets[0], this.block.ballot(this.guard())));
+  }
+
+  call(target: string | Int, results: readonly Operand[], parameters: readonly Operand[]): void {
+    const { linker } = this.code;
+    const offsets = argumentOffsets([...results, ...parameters]);
+    const inputs = parameters.map((parameter) => this.readArgument(parameter));
+    const callee = typeof target === 'string' ? linker.functionNamed(target) : undefined;
+    if (typeof target === 'string' && !callee) {
+      if (!linker.isSystemCall(target)) throw notDefined(target);
+      const words = this.request({ kind: 'system', name: target }, inputs.flat());
+      return results.forEach((result) => this.writeResult(result, words));
+    }
+    if (callee && (callee.ptx.isKernel || callee.frame.argumentBytes !== offsets.at(-1))) {
+      this.decoder.invalid(`its arguments do not match the declaration of ${callee.ptx.name}`);
+    }
+    inputs.forEach(
+      (words, i) =>
+        this.isInPlace(parameters[i], offsets[results.length + i]) ||
+        this.writeSlot(offsets[results.length + i], words),
+    );
+    const { flow } = this.region;
+    if (callee) {
+      this.block.add([flow.checkStacks(this.pc, callee), flow.selectReturnRow(0)]);
+      this.block.write({ base: 'target', offset: 0 }, Word.of(this.pc + 1), 'observed');
+      this.leave(flow.call(this.pc, callee));
+    } else this.ask(EXIT.call, [...(target as Int).words, Word.of(offsets.at(-1)!)]);
+    this.startBlock(this.pc + 1);
+    const outputs = results.map((result, i) => this.readSlot(offsets[i], result));
+    results.forEach((result, i) => this.isInPlace(result, offsets[i]) || this.writeResult(result, outputs[i]));
+  }
+
+  return(): void {
+    const { ptx, frame } = this.code;
+    if (ptx.isKernel) return this.exit();
+    ptx.results.forEach(
+      (result, i) => result.kind === 'register' && this.writeSlot(frame.incoming[i], this.readRegister(result)),
+    );
+    this.leave(this.region.flow.return(this.code));
+  }
+
+  exit(): void {
+    this.leave(this.region.flow.exit(EXIT.exit, this.pc));
+  }
+
+  request(request: Request, operands: readonly Word[]): readonly Word[] {
+    if (operands.length > OPERAND_ROWS) this.decoder.invalid('it has too many arguments');
+    this.code.requests.set(this.pc, request);
+    this.ask(EXIT.request, operands);
+    this.startBlock(this.pc + 1);
+    return Array.from({ length: RESULT_ROWS }, (_, i) => row('warp', WARP.results + ROW * i));
+  }
+
+  private ask(status: number, operands: readonly Word[]): void {
+    operands.forEach((word, i) =>
+      this.block.write({ base: 'warp', offset: WARP.exchange + ROW * i }, word, 'observed'),
+    );
+    this.leave(this.region.flow.exit(status, this.pc));
+  }
+
+  private leave(code: Code, end = this.pc + PC_STEP): void {
+    this.block.add([this.region.flow.spend(this.block, end), code]);
+    this.open = false;
+  }
+
+  private offsetOf(variable: Variable): number {
+    const offset = variable.space === 'param' ? this.code.frame.variableOffsets.get(variable) : undefined;
+    return offset ?? this.decoder.invalid(`${variable.name} cannot be passed to a function`);
+  }
+
+  private isInPlace(value: Operand, offset: number): boolean {
+    return value.kind === 'variable' && this.offsetOf(value) === offset;
+  }
+
+  private readArgument(value: Operand): readonly Word[] {
+    if (value.kind === 'variable') return this.readSlot(this.offsetOf(value), value);
+    if (value.kind === 'register') return this.readRegister(value);
+    return this.decoder.read(value, value.kind === 'float' && value.width === 32 ? 'b32' : 'b64').words;
+  }
+
+  private writeResult(value: Operand, words: readonly Word[]): void {
+    if (wordsIn(value) > words.length && value.kind !== 'sink') this.decoder.invalid('its result is too large');
+    if (value.kind === 'variable') this.writeSlot(this.offsetOf(value), words.slice(0, wordsIn(value)));
+    else if (value.kind !== 'sink') this.writeRegister(this.asRegister(value), words);
+  }
+
+  private asRegister(value: Operand): Register {
+    return value.kind === 'register'
+      ? value
+      : this.decoder.invalid('its result must be a register or a .param variable');
+  }
+
+  private readSlot(offset: number, value: Operand): Word[] {
+    return Array.from({ length: wordsIn(value) }, (_, i) => this.block.read(localCell(offset / 4 + i)));
+  }
+
+  private writeSlot(offset: number, words: readonly Word[]): void {
+    words.forEach((word, i) => this.block.write(localCell(offset / 4 + i), word, 'observed'));
+  }
+}

@@ -1,0 +1,141 @@
+import { GLOBAL_WINDOW } from '../isa/address-map';
+import { OPERAND_ROWS, RESULT_ROWS } from '../isa/emitter';
+
+// The layout of the one WebAssembly memory, which generated code and the scheduler share. Offsets are in bytes.
+
+/** A row holds one word for each of 32 lanes. */
+export const ROW = 128;
+
+function fields<const Name extends string>(start: number, size: number, names: readonly Name[]): Record<Name, number> {
+  return Object.fromEntries(names.map((name, i) => [name, start + i * size])) as Record<Name, number>;
+}
+
+export const STATE = fields(0, 4, [
+  /** With `budget`, gives the clock: it is the time at which the budget runs out, in 64 bits. */
+  'deadline',
+  'deadlineHigh',
+  'clock',
+  'clockHigh',
+  /** What the threads have done since the last back edge, and a hash of the addresses that they polled. */
+  'activity',
+  'polled',
+  // The running group. `frame` is the address of its registers, and `stack` the local address of its variables.
+  'warp',
+  'pc',
+  'lanes',
+  'frame',
+  'stack',
+  'depth',
+  /** The running group stops when it gets to this call depth and position, or returns past them. */
+  'limitDepth',
+  'limitPc',
+  /** Warp instructions left. */
+  'budget',
+  /** The lanes that take a branch, and where to. */
+  'taken',
+  'target',
+  'ntid.x',
+  'ntid.y',
+  'ntid.z',
+  'nctaid.x',
+  'nctaid.y',
+  'nctaid.z',
+  'nsmid',
+  'gridid',
+  'dynamic_smem_size',
+  'total_smem_size',
+]);
+
+export const ACTIVITY = { polled: 1, changed: 2 } as const;
+
+/** What follows the address of a warp. */
+export const WARP = {
+  ...fields(0, 4, [
+    'ctaid.x',
+    'ctaid.y',
+    'ctaid.z',
+    'warpid',
+    'smid',
+    'shared',
+    /** The row of local address 0, and the size of each lane's local memory. */
+    'local',
+    'localBytes',
+    /** The lowest address that a register frame may have. */
+    'floor',
+    'maxDepth',
+  ]),
+  ...fields(ROW, ROW, ['tid.x', 'tid.y', 'tid.z', 'exchange']),
+  results: ROW * (4 + OPERAND_ROWS),
+  /** Row `d - 1` holds where each lane goes on at depth `d`. No PTX address leads here. */
+  returns: ROW * (4 + OPERAND_ROWS + RESULT_ROWS),
+};
+
+export const ROWS = fields(2 * ROW, ROW, [
+  'laneid',
+  'lanemask_eq',
+  // An access: its virtual addresses, which become physical ones, the distance between its words, and its data.
+  'address',
+  'addressHigh',
+  'stride',
+  'data',
+]);
+
+/** An object that addresses can fall in. */
+export const ENTRY = fields(0, 4, [
+  /** The low word of its address. No object crosses a multiple of 4 GiB. */
+  'start',
+  'readable',
+  'writable',
+  /** What turns the low word of an address into a physical one. */
+  'displacement',
+  /** A range that holds all watched bytes. */
+  'watchStart',
+  'watchSize',
+]);
+export const ENTRY_BYTES = 32;
+
+/** The running thread's local memory, as an entry. */
+export const LOCAL_ENTRY = 24 * ROW;
+/** Where a faulty access goes instead. */
+export const SINK = 25 * ROW;
+
+export const PARAMETERS = { physical: 32 * ROW, size: 32764, address: GLOBAL_WINDOW.start + 3 * 2 ** 24 } as const;
+
+/** The upper bits of an address select its entry. `shift` leaves them. */
+export const SHARED_TABLE = { start: 2 ** 16, shift: 18 } as const;
+export const GLOBAL_TABLE = { start: 2 ** 20, shift: 25 } as const;
+
+export const HEAP_START = GLOBAL_TABLE.start + (GLOBAL_WINDOW.size / 2 ** GLOBAL_TABLE.shift) * ENTRY_BYTES;
+
+/** Why generated code came back. */
+export const EXIT = fields(0, 1, [
+  /** To go on in another region. The scheduler never sees it. */
+  'continue',
+  /** The group reached its limit or used up its budget. */
+  'switch',
+  /** Lanes part at a branch, or a back edge needs a decision. */
+  'branch',
+  /** Each lane has its own target, in the first exchange row. */
+  'jump',
+  'call',
+  'exit',
+  'request',
+  'overflow',
+  'refused',
+  // Before an instruction, which has not run.
+  'trap',
+  'watch',
+  'fault',
+  /** The region has not been compiled, or has no entry at this position. */
+  'missing',
+  'between',
+]);
+
+/** A pc counts half instructions: an odd one is inside an instruction that has paused. */
+export const PC_STEP = 2;
+/** Code is compiled in aligned regions of pcs, so that a large function pays only for what runs. */
+export const REGION_SHIFT = 10;
+
+/** Each region is compiled for all 32 lanes, for some of them, and to stop after each instruction. */
+export const VARIANT = { full: 0, masked: 1, stepping: 2 } as const;
+export const VARIANTS = 3;

@@ -1,0 +1,110 @@
+import { Bytes, CONTROL, Jump, Local, type Code, type Label } from './code';
+import { unsigned } from './opcodes';
+
+const TYPES = { i32: 0x7f, f64: 0x7c, v128: 0x7b } as const;
+type ValueType = keyof typeof TYPES;
+
+/** Every function takes and returns numbers of one type. */
+export type Callable = (...values: number[]) => number;
+
+const vector = (items: readonly (readonly number[])[]): number[] => [...unsigned(items.length), ...items.flat()];
+const name = (text: string): number[] => vector([...text].map((letter) => [letter.charCodeAt(0)]));
+const section = (id: number, content: readonly number[]): number[] => [id, ...unsigned(content.length), ...content];
+const signature = (type: ValueType, count: number): number[] => [
+  0x60,
+  count,
+  ...Array<number>(count).fill(TYPES[type]),
+  1,
+  TYPES[type],
+];
+
+function encode(root: Code, output: number[]): void {
+  const depths = new Map<Label, number>();
+  let depth = 0;
+  const jump = ({ opcode, labels }: Jump): void => {
+    output.push(opcode);
+    if (opcode === CONTROL.end) depth--;
+    else if (opcode <= CONTROL.if) {
+      depths.set(labels[0], ++depth);
+      output.push(0x40);
+    } else {
+      if (opcode === CONTROL.brTable) output.push(...unsigned(labels.length - 1));
+      for (const label of labels) output.push(...unsigned(depth - depths.get(label)!));
+    }
+  };
+  const constant = (value: number): void => {
+    output.push(0x41);
+    for (; value < -64 || value > 63; value >>= 7) output.push((value & 127) | 128);
+    output.push(value & 127);
+  };
+  const visit = (code: Code): void => {
+    if (Array.isArray(code)) for (let i = 0; i < code.length; i++) visit(code[i] as Code);
+    else if (code instanceof Bytes) for (let i = 0; i < code.bytes.length; i++) output.push(code.bytes[i]);
+    else if (code instanceof Local) output.push(0x20, ...unsigned(code.index));
+    else if (code instanceof Jump) jump(code);
+    else constant((code as number) | 0);
+  };
+  visit(root);
+}
+
+/** One function from `i32`s to an `i32`, as a module of its own: small modules compile in microseconds. */
+export class WasmFunction {
+  readonly parameters: readonly Local[];
+  private readonly locals: ValueType[] = [];
+  private readonly imports: { readonly callee: Callable; readonly signature: number[] }[] = [];
+  private table: WebAssembly.Table | undefined;
+
+  constructor(parameterCount = 0) {
+    this.parameters = Array.from({ length: parameterCount }, (_, index) => new Local(index));
+  }
+
+  local(type: ValueType = 'i32'): Local {
+    return new Local(this.parameters.length + this.locals.push(type) - 1);
+  }
+
+  call(callee: Callable, operands: readonly Code[], type: ValueType = 'i32'): Code {
+    let index = this.imports.findIndex((known) => known.callee === callee);
+    if (index < 0) index = this.imports.push({ callee, signature: signature(type, operands.length) }) - 1;
+    return [operands, new Bytes([0x10, ...unsigned(index)])];
+  }
+
+  /** Calls a function that has this one's type. */
+  callIndirect(table: WebAssembly.Table, index: Code): Code {
+    this.table = table;
+    return [index, new Bytes([0x11, 0, 0])];
+  }
+
+  /** `title` is what a profiler shows. */
+  instantiate(title: string, memory: WebAssembly.Memory, body: Code): Callable {
+    const values = [...this.imports.map(({ callee }) => callee), memory, this.table];
+    const module = new WebAssembly.Module(this.encode(title, body));
+    return new WebAssembly.Instance(module, { '': { ...values } as unknown as WebAssembly.ModuleImports }).exports
+      .f as Callable;
+  }
+
+  private encode(title: string, body: Code): Uint8Array<ArrayBuffer> {
+    const count = this.imports.length;
+    const kinds = [
+      ...this.imports.map((_, i) => [0, ...unsigned(i + 1)]),
+      [2, 0, 0],
+      ...(this.table ? [[1, 0x70, 0, 0]] : []),
+    ];
+    const code = vector(this.locals.map((type) => [1, TYPES[type]]));
+    encode(body, code);
+    code.push(CONTROL.end);
+    const size = unsigned(code.length);
+    const head = [
+      ...[0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
+      ...section(
+        1,
+        vector([signature('i32', this.parameters.length), ...this.imports.map((known) => known.signature)]),
+      ),
+      ...section(2, vector(kinds.map((kind, i) => [...name(''), ...name(String(i)), ...kind]))),
+      ...section(3, [1, 0]),
+      ...section(7, [1, ...name('f'), 0, ...unsigned(count)]),
+      ...[10, ...unsigned(1 + size.length + code.length), 1, ...size],
+    ];
+    const names = section(0, [...name('name'), ...section(1, [1, ...unsigned(count), ...name(title.slice(0, 100))])]);
+    return new Uint8Array(head.concat(code, names));
+  }
+}

@@ -1,0 +1,70 @@
+import { WINDOWS } from '../isa/address-map';
+import { lowestLane } from '../isa/lanes';
+import type { AccessForm } from '../jit/access-routine';
+import { EXIT, ROWS, SINK } from '../jit/state';
+import { explainAccess, objectFor, writes } from './access-faults';
+import type { Faults } from './faults';
+import type { Machine } from './machine';
+import { physicalAddress, strideOf } from './thread-memory';
+import type { Warp } from './warp';
+import type { WatchHit } from './watches';
+
+/** Decides lane by lane the accesses that generated code cannot: mixed objects, watched bytes and faults. */
+export class AccessResolver {
+  /** What the access that is about to be made will hit. Its `after` bytes are still to be read. */
+  hits: WatchHit[] | undefined;
+  private readonly physical = new Array<number>(32).fill(0);
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly faults: Faults,
+  ) {}
+
+  /** A faulty read gives zeros, and a faulty write is dropped. Under a debugger the first fault stops before that. */
+  resolve(warp: Warp, form: AccessForm, lanes: number): number {
+    const { heap, watches, options } = this.machine;
+    const hits: WatchHit[] = [];
+    let faulty = 0;
+    for (let rest = lanes; rest; rest &= rest - 1) {
+      const lane = lowestLane(rest);
+      const address = this.upperWord(form, lane) * 2 ** 32 + (heap.word(ROWS.address + 4 * lane) >>> 0);
+      const object = objectFor(warp, lane, address, form);
+      this.physical[lane] = object ? physicalAddress(warp, lane, object, address) : SINK;
+      heap.setWord(ROWS.stride + 4 * lane, object ? strideOf(object) : 4);
+      if (!object) faulty |= 1 << lane;
+      else if (!this.hits && watches.on(object))
+        hits.push(...watches.hits(object, warp, lane, address, form.bytes, form.kind !== 'store', writes(form)));
+    }
+    if (faulty && !this.faults.first && options.inspectable) {
+      this.record(warp, faulty, form);
+      // The access is made again, and counted then.
+      this.faults.first!.count = 0;
+      return EXIT.fault;
+    }
+    if (hits.length > 0) {
+      this.hits = hits;
+      return EXIT.watch;
+    }
+    if (faulty) {
+      this.record(warp, faulty, form);
+      heap.bytes.fill(0, SINK, SINK + form.bytes);
+    }
+    for (let rest = lanes; rest; rest &= rest - 1)
+      heap.setWord(ROWS.address + 4 * lowestLane(rest), this.physical[lowestLane(rest)]);
+    return 0;
+  }
+
+  private upperWord({ space }: AccessForm, lane: number): number {
+    return space === 'shared' || space === 'local'
+      ? WINDOWS[space]
+      : this.machine.heap.word(ROWS.addressHigh + 4 * lane) >>> 0;
+  }
+
+  private record(warp: Warp, faulty: number, form: AccessForm): void {
+    const lane = lowestLane(faulty);
+    const low = this.machine.heap.word(ROWS.address + 4 * lane) >>> 0;
+    this.faults.record(warp, faulty, () =>
+      explainAccess(warp, lane, (BigInt(this.upperWord(form, lane)) << 32n) | BigInt(low), form),
+    );
+  }
+}

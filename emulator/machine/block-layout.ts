@@ -1,0 +1,79 @@
+import { ROW, WARP } from '../jit/state';
+import { alignUp } from '../ptx/types';
+import type { Heap } from './heap';
+import { LIMITS, volume, type Dim3 } from './limits';
+import type { Resources, StackSize } from './resources';
+
+/**
+ * A recursion gets this many times the stack that the program asked for, and at least the least: our frames hold
+ * every virtual register, and are far larger than a GPU's.
+ */
+const RECURSION = { factor: 16, leastBytes: 64 * 1024, bytesPerCall: 32 } as const;
+
+function stackFor({ stack, recursive }: Resources, stackBytes: number): StackSize {
+  if (!recursive) return stack;
+  const extra = alignUp(
+    Math.min(Math.max(RECURSION.factor * stackBytes, RECURSION.leastBytes), LIMITS.localBytes),
+    2 ** 16,
+  );
+  return {
+    registerBytes: stack.registerBytes + 32 * extra,
+    localBytes: stack.localBytes + extra,
+    depth: stack.depth + extra / RECURSION.bytesPerCall,
+  };
+}
+
+/** The memory of one resident block: its shared memory, then for each warp its fields and its three stacks. */
+export class BlockLayout {
+  readonly stack: StackSize;
+  readonly warps: number;
+  readonly bytes: number;
+  /** From the address of a warp. Local memory begins there too. */
+  readonly registersEnd: number;
+  private readonly sharedBytes: number;
+  private readonly warpBytes: number;
+
+  constructor(
+    resources: Resources,
+    stackBytes: number,
+    private readonly shape: Dim3,
+    sharedBytes: number,
+  ) {
+    this.stack = stackFor(resources, stackBytes);
+    this.warps = Math.ceil(volume(shape) / 32);
+    this.sharedBytes = alignUp(sharedBytes, ROW);
+    this.registersEnd = WARP.returns + ROW * this.stack.depth + this.stack.registerBytes;
+    this.warpBytes = this.registersEnd + 32 * this.stack.localBytes;
+    this.bytes = this.sharedBytes + this.warps * this.warpBytes;
+  }
+
+  warpAddress(arena: number, index: number): number {
+    return arena + this.sharedBytes + index * this.warpBytes;
+  }
+
+  /** Fills in what is the same for each block that will use an arena. */
+  prepare(heap: Heap, arena: number, multiprocessor: number): void {
+    const { stack, shape } = this;
+    let [x, y, z] = [0, 0, 0];
+    for (let index = 0; index < this.warps; index++) {
+      const warp = this.warpAddress(arena, index);
+      heap.setWord(warp + WARP.warpid, index);
+      heap.setWord(warp + WARP.smid, multiprocessor);
+      heap.setWord(warp + WARP.shared, arena);
+      heap.setWord(warp + WARP.local, warp + this.registersEnd);
+      heap.setWord(warp + WARP.localBytes, stack.localBytes);
+      heap.setWord(warp + WARP.floor, warp + this.registersEnd - stack.registerBytes);
+      heap.setWord(warp + WARP.maxDepth, stack.depth);
+      for (let column = warp; column < warp + ROW; column += 4) {
+        heap.setWord(column + WARP['tid.x'], x);
+        heap.setWord(column + WARP['tid.y'], y);
+        heap.setWord(column + WARP['tid.z'], z);
+        if (++x < shape[0]) continue;
+        x = 0;
+        if (++y < shape[1]) continue;
+        y = 0;
+        z++;
+      }
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { ALL_LANES } from '../isa/lanes';
+import { WARP } from '../jit/state';
+import { Barrier } from './barriers';
+import { reviewCollectives } from './collectives';
+import type { RunningGroup } from './groups';
+import type { Launch } from './launch';
+import { coordinates, volume, type Dim3 } from './limits';
+import type { Machine } from './machine';
+import { Warp } from './warp';
+
+export class Block {
+  readonly index: Dim3;
+  readonly warps: Warp[] = [];
+  /** @internal Masks of warps: those with live lanes, with lanes that can run, and with lanes that have yielded. */
+  liveWarps: number;
+  /** @internal */
+  readyWarps: number;
+  /** @internal */
+  restingWarps = 0;
+  /** @internal Its memory has gone to another block. */
+  released = false;
+  private readonly barriers: (Barrier | undefined)[] = [];
+
+  constructor(
+    machine: Machine,
+    readonly launch: Launch,
+    readonly linearIndex: number,
+    /** @internal */
+    readonly arena: number,
+  ) {
+    const { heap } = machine;
+    const { shape, layout } = launch;
+    const threads = volume(shape.block);
+    const index = (this.index = coordinates(linearIndex, shape.grid));
+    for (let i = 0; 32 * i < threads; i++) {
+      const address = layout.warpAddress(arena, i);
+      heap.setWord(address + WARP['ctaid.x'], index[0]);
+      heap.setWord(address + WARP['ctaid.y'], index[1]);
+      heap.setWord(address + WARP['ctaid.z'], index[2]);
+      this.warps.push(new Warp(machine, this, i, address, (ALL_LANES >>> Math.max(32 * (i + 1) - threads, 0)) | 0));
+    }
+    this.liveWarps = this.readyWarps = (ALL_LANES >>> (32 - this.warps.length)) | 0;
+  }
+
+  /** @internal */
+  barrier(id: number): Barrier {
+    return (this.barriers[id & 15] ??= new Barrier(this, id & 15));
+  }
+
+  /** @internal To call when a warp's groups have changed state. */
+  update(warp: Warp): void {
+    const bit = 1 << warp.index;
+    this.readyWarps = warp.order.next() ? this.readyWarps | bit : this.readyWarps & ~bit;
+  }
+
+  /** @internal */
+  rest(warp: Warp, group: RunningGroup): void {
+    group.resting = true;
+    this.restingWarps |= 1 << warp.index;
+  }
+
+  /** @internal Gives the groups that have yielded another turn. */
+  wake(): void {
+    for (const warp of this.warps) {
+      if (!((this.restingWarps >>> warp.index) & 1)) continue;
+      warp.order.wake(undefined, ALL_LANES);
+      this.update(warp);
+    }
+    this.restingWarps = 0;
+  }
+
+  /** @internal */
+  exit(warp: Warp, group: RunningGroup): void {
+    warp.order.remove(group);
+    warp.live &= ~group.lanes;
+    if (warp.live === 0) this.liveWarps &= ~(1 << warp.index);
+    if (warp.meeting) reviewCollectives(warp);
+    for (const barrier of this.barriers) barrier?.review(warp);
+  }
+}

@@ -1,0 +1,51 @@
+import type { PtxModule } from '../ptx/syntax';
+import type { CodePlace } from './code-space';
+import type { DeviceFunction } from './device-function';
+import type { GlobalMemory } from './global-memory';
+import { Launch, type LaunchShape } from './launch';
+import { Machine, type DeviceOptions } from './machine';
+import { Module } from './module';
+import type { Traps } from './traps';
+import type { Watches } from './watches';
+
+/** An emulated GPU. It runs one launch at a time. */
+export class Device {
+  readonly memory: GlobalMemory;
+  readonly traps: Traps;
+  readonly watches: Watches;
+  /** What `cudaLimitStackSize` sets. It matters only to kernels that recurse. */
+  stackBytes = 1024;
+  private readonly machine: Machine;
+  private running: Launch | undefined;
+
+  constructor(options: DeviceOptions) {
+    this.machine = new Machine(options);
+    ({ global: this.memory, traps: this.traps, watches: this.watches } = this.machine);
+  }
+
+  /** Executed warp instructions. The device's own clocks count these too. */
+  get clock(): number {
+    return this.machine.clock;
+  }
+
+  set clock(time: number) {
+    this.machine.clock = time;
+  }
+
+  /** Allocates and initialises the variables. Nothing is compiled until it runs. Throws `PtxError`. */
+  load(ptx: PtxModule): Module {
+    const module = new Module(ptx, this.machine);
+    this.machine.code.reserve();
+    return module;
+  }
+
+  /** Ends the launch before it, if that has not finished. Throws `LaunchError`. */
+  launch(kernel: DeviceFunction, shape: LaunchShape, parameters: Uint8Array): Launch {
+    this.running?.abort();
+    return (this.running = new Launch(this.machine, kernel, shape, parameters, this.stackBytes));
+  }
+
+  locate(pc: number): CodePlace {
+    return this.machine.code.locate(pc);
+  }
+}

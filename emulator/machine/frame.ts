@@ -1,0 +1,65 @@
+import { toGeneric } from '../isa/address-map';
+import { wordsOf } from '../jit/frame-layout';
+import { PARAMETERS, ROW } from '../jit/state';
+import type { Register } from '../ptx/syntax';
+import { bitsOf } from '../ptx/types';
+import type { DeviceFunction } from './device-function';
+import type { Warp } from './warp';
+
+/** One call that a thread is in. It is good until the launch runs on. */
+export class Frame {
+  readonly function: DeviceFunction;
+
+  constructor(
+    readonly warp: Warp,
+    readonly lane: number,
+    /** Odd in a caller: it is inside its call instruction. */
+    readonly pc: number,
+    readonly caller: Frame | undefined,
+    private readonly registers: number,
+    private readonly stack: number,
+  ) {
+    this.function = warp.machine.code.functionAt(pc)!;
+  }
+
+  /** The bits of a register, in this lane or another that is in the same call. A predicate is 0 or 1. */
+  register(register: Register, lane = this.lane): bigint {
+    const { heap } = this.warp.machine;
+    const cell = this.cell(register, lane);
+    const high = wordsOf(register) > 1 ? BigInt(heap.word(cell + ROW)) << 32n : 0n;
+    return BigInt.asUintN(bitsOf(register.type), high | BigInt(heap.word(cell) >>> 0));
+  }
+
+  /** Refuses a register that holds an address in the frame, because the code does not read those. */
+  setRegister(register: Register, bits: bigint): boolean {
+    const { heap, compiler } = this.warp.machine;
+    if (compiler.invariantsOf(this.function).of(register)) return false;
+    const value = register.type === 'pred' ? -BigInt(bits !== 0n) : BigInt.asUintN(bitsOf(register.type), bits);
+    for (let i = 0; i < wordsOf(register); i++) {
+      heap.setWord(this.cell(register, this.lane) + ROW * i, Number(BigInt.asIntN(32, value >> BigInt(32 * i))));
+    }
+    return true;
+  }
+
+  /** The generic address of a local variable, a parameter or a variable of the module. */
+  addressOf(symbol: string): number | undefined {
+    const { frame, parameters, module, ptx } = this.function;
+    for (const [{ name }, offset] of frame.variableOffsets)
+      if (name === symbol) return toGeneric('local', this.stack + offset);
+    const parameter = parameters.find(({ declaration }) => declaration.name === symbol);
+    if (parameter) return PARAMETERS.address + parameter.offset;
+    const own = ptx.body.variables.find(({ name }) => name === symbol);
+    return (own ? module.placementOf(own) : module.variables.get(symbol))?.address;
+  }
+
+  /** Whether the other frame is a call of the same function, through the same chain of call sites. */
+  sameCall(other: Frame): boolean {
+    let [a, b] = [this.caller, other.caller];
+    while (a && b && a.pc === b.pc) [a, b] = [a.caller, b.caller];
+    return this.function === other.function && !a && !b;
+  }
+
+  private cell(register: Register, lane: number): number {
+    return this.registers + this.function.frame.registerOffsets[register.index] + 4 * lane;
+  }
+}

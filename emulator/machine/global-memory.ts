@@ -1,0 +1,120 @@
+import { GLOBAL_WINDOW } from '../isa/address-map';
+import { ENTRY_BYTES, GLOBAL_TABLE, PARAMETERS } from '../jit/state';
+import type { Heap } from './heap';
+import { LIMITS } from './limits';
+import { holds, publish, spread, withdraw, type MemoryObject, type PlacedObject } from './objects';
+
+export interface Allocation extends MemoryObject {
+  readonly space: 'global' | 'const';
+}
+
+type Placed = Omit<PlacedObject, 'freed'> & { freed: boolean };
+
+// The window is cut into slabs of 4 GiB, and those into granules. A small object gets a granule in the lower half of
+// the slabs, and a large one gets a slab in the upper half.
+const GRANULE = 2 ** GLOBAL_TABLE.shift;
+const GRANULES_PER_SLAB = 2 ** 32 / GRANULE;
+const SLAB_BITS = Math.log2(GLOBAL_WINDOW.size / 2 ** 32) - 1;
+const MARGIN = GRANULE / 4;
+
+const granuleOf = (address: number): number => Math.floor((address - GLOBAL_WINDOW.start) / GRANULE);
+
+export class GlobalMemory {
+  /** Freed objects stay until their addresses are used again, so that a late access can be explained. */
+  private readonly granules = new Map<number, Placed>();
+  private readonly live = new Set<Placed>();
+  private readonly turns = { small: 0, large: 0 };
+  private used = 0;
+
+  constructor(private readonly heap: Heap) {
+    this.setParameterBytes(0);
+  }
+
+  /** Nothing if the device is full. The bytes are unspecified, unless `zeroed`. */
+  allocate(
+    size: number,
+    origin: { name?: string; space?: Allocation['space']; zeroed?: boolean },
+  ): Allocation | undefined {
+    const granule = this.used + size <= LIMITS.globalBytes ? this.freeGranule(size) : undefined;
+    const physical = granule === undefined ? undefined : this.heap.allocate(size, origin.zeroed);
+    if (physical === undefined) return undefined;
+    const address = GLOBAL_WINDOW.start + granule! * GRANULE + MARGIN;
+    const object = this.place({ address, size, physical, name: origin.name, space: origin.space ?? 'global' });
+    this.live.add(object);
+    this.used += size;
+    return object as Allocation;
+  }
+
+  free(allocation: Allocation): void {
+    const object = allocation as Placed;
+    if (!this.live.delete(object)) return;
+    object.freed = true;
+    this.used -= object.size;
+    this.heap.free(object.physical, object.size);
+    withdraw(this.heap, object);
+  }
+
+  /** The live allocation that holds an address. */
+  find(address: number): Allocation | undefined {
+    const object = this.near(address);
+    return object && this.live.has(object) && holds(object, address, Math.min(object.size, 1))
+      ? (object as Allocation)
+      : undefined;
+  }
+
+  /** A view that is good until the next allocation, launch or run. Nothing unless it is inside one allocation. */
+  bytes(address: number, length: number): Uint8Array | undefined {
+    const object = this.near(address);
+    if (!object || !this.live.has(object) || !holds(object, address, length)) return undefined;
+    const start = object.physical + address - object.address;
+    return this.heap.bytes.subarray(start, start + length);
+  }
+
+  allocations(): Iterable<Allocation> {
+    return this.live as Iterable<MemoryObject> as Iterable<Allocation>;
+  }
+
+  /** @internal The object, live or not, that owns the addresses around this one. */
+  near(address: number): PlacedObject | undefined {
+    return this.granules.get(granuleOf(address));
+  }
+
+  /** @internal The object that a pointer far out of bounds most likely came from. */
+  nearest(address: number): MemoryObject | undefined {
+    const distance = (object: MemoryObject): number => Math.abs(address - object.address);
+    let best = this.near(address);
+    if (best) return best;
+    for (const object of this.live) if (!best || distance(object) < distance(best)) best = object;
+    // No 32-bit index reaches further, with elements of 8 bytes.
+    return best && distance(best) <= 2 ** 35 ? best : undefined;
+  }
+
+  /** @internal */
+  setParameterBytes(size: number): void {
+    this.place({ ...PARAMETERS, size, space: 'param' });
+  }
+
+  private place({ address, size, physical, name, space }: Omit<Placed, 'entries' | 'freed'>): Placed {
+    const entries: number[] = [];
+    const object = { address, size, physical, name, space, entries, freed: false };
+    for (let granule = granuleOf(address); granule <= granuleOf(address + size); granule++) {
+      this.granules.set(granule, object);
+      entries.push(GLOBAL_TABLE.start + ENTRY_BYTES * granule);
+    }
+    publish(this.heap, object);
+    return object;
+  }
+
+  /** Goes round all places before it takes one again. */
+  private freeGranule(size: number): number | undefined {
+    const kind = size <= GRANULE - 2 * MARGIN ? 'small' : 'large';
+    const places = 2 ** SLAB_BITS * (kind === 'small' ? GRANULES_PER_SLAB : 1);
+    for (let tries = 0; tries < places; tries++) {
+      const turn = (this.turns[kind] = (this.turns[kind] + 1) % places);
+      const slab = spread(turn, SLAB_BITS) + (kind === 'small' ? 0 : 2 ** SLAB_BITS);
+      const granule = slab * GRANULES_PER_SLAB + spread(turn >> SLAB_BITS, Math.log2(GRANULES_PER_SLAB));
+      if (this.granules.get(granule)?.freed ?? true) return granule;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,151 @@
+import { PARAMETERS, STATE } from '../jit/state';
+import type { Block } from './block';
+import { BlockLayout } from './block-layout';
+import type { DeviceFunction } from './device-function';
+import { Faults, type Fault } from './faults';
+import { LIMITS, volume, type Dim3 } from './limits';
+import type { Machine } from './machine';
+import { Runner, type Outcome, type Step } from './runner';
+import { Scheduler } from './scheduler';
+import type { Warp } from './warp';
+
+export interface LaunchShape {
+  readonly grid: Dim3;
+  readonly block: Dim3;
+  /** Dynamic shared memory. */
+  readonly sharedBytes: number;
+}
+
+/** A launch that the device refuses. */
+export class LaunchError extends Error {
+  constructor(
+    readonly reason: 'shape' | 'launch-bounds' | 'shared-memory' | 'out-of-memory',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+function checkShape(kernel: DeviceFunction, shape: LaunchShape): void {
+  for (const name of ['grid', 'block'] as const) {
+    if (shape[name].every((size, axis) => size >= 1 && size <= LIMITS[name][axis])) continue;
+    throw new LaunchError(
+      'shape',
+      `a ${name} of (${shape[name].join()}) is not between (1,1,1) and (${LIMITS[name].join()})`,
+    );
+  }
+  const threads = volume(shape.block);
+  if (threads > LIMITS.threadsPerBlock)
+    throw new LaunchError('shape', `a block of ${threads} threads exceeds the limit of ${LIMITS.threadsPerBlock}`);
+  const [most, exact] = [kernel.ptx.directives.get('maxntid'), kernel.ptx.directives.get('reqntid')];
+  const bound = most?.reduce((a, b) => a * b, 1) ?? Infinity;
+  if (threads > bound)
+    throw new LaunchError(
+      'launch-bounds',
+      `a block of ${threads} threads exceeds the kernel's launch bounds of ${bound}`,
+    );
+  if (exact && shape.block.some((size, axis) => size !== (exact[axis] ?? 1))) {
+    throw new LaunchError('launch-bounds', `the kernel requires a block of (${exact.join()})`);
+  }
+}
+
+function checkMemory(kernel: DeviceFunction, { sharedBytes }: LaunchShape): void {
+  const { staticSharedBytes, maxDynamicSharedBytes, localBytes } = kernel;
+  if (staticSharedBytes > LIMITS.sharedBytes) {
+    throw new LaunchError(
+      'shared-memory',
+      `the kernel's ${staticSharedBytes} bytes of shared variables exceed the limit of ${LIMITS.sharedBytes}`,
+    );
+  }
+  const most = Math.min(maxDynamicSharedBytes, LIMITS.sharedBytesOptIn - staticSharedBytes);
+  if (sharedBytes > most)
+    throw new LaunchError(
+      'shared-memory',
+      `${sharedBytes} bytes of dynamic shared memory exceed the kernel's limit of ${most}`,
+    );
+  if (localBytes > LIMITS.localBytes) {
+    throw new LaunchError(
+      'out-of-memory',
+      `the kernel's ${localBytes} bytes of local memory for each thread exceed the limit of ${LIMITS.localBytes}`,
+    );
+  }
+}
+
+/** One grid. It runs only inside `run`. */
+export class Launch {
+  /** @internal */
+  readonly layout: BlockLayout;
+  private readonly faults = new Faults();
+  private readonly scheduler: Scheduler;
+  private readonly runner: Runner;
+
+  constructor(
+    private readonly machine: Machine,
+    readonly kernel: DeviceFunction,
+    readonly shape: LaunchShape,
+    parameters: Uint8Array,
+    stackBytes: number,
+  ) {
+    checkShape(kernel, shape);
+    checkMemory(kernel, shape);
+    const sharedBytes = machine.shared.install(kernel.sharedVariables, shape.sharedBytes);
+    this.layout = new BlockLayout(kernel.resources, stackBytes, shape.block, sharedBytes);
+    this.scheduler = new Scheduler(machine, this);
+    if (this.blocks.length === 0)
+      throw new LaunchError(
+        'out-of-memory',
+        `the device has no room for a block, which needs ${this.layout.bytes} bytes`,
+      );
+    this.runner = machine.runner = new Runner(machine, this.scheduler, this.faults);
+    this.publish(parameters, sharedBytes);
+    machine.watches.refresh(true);
+  }
+
+  /** Those that have started and not ended. */
+  get blocks(): readonly Block[] {
+    return this.scheduler.blocks;
+  }
+
+  get finishedBlocks(): number {
+    return this.scheduler.finished;
+  }
+
+  /** The warp whose turn it is. */
+  get current(): Warp | undefined {
+    return this.scheduler.next();
+  }
+
+  /** The first fault. */
+  get failure(): Fault | undefined {
+    return this.faults.first;
+  }
+
+  /** Runs for about `fuel` warp instructions, or until something happens. */
+  run(fuel: number, step?: Step): Outcome {
+    if (this.machine.runner !== this.runner) return { kind: 'finished' };
+    this.machine.watches.refresh(false);
+    const outcome = this.runner.run(fuel, step);
+    if (outcome.kind === 'finished') this.abort();
+    return outcome;
+  }
+
+  abort(): void {
+    this.scheduler.release();
+    if (this.machine.runner === this.runner) this.machine.runner = undefined;
+  }
+
+  private publish(parameters: Uint8Array, sharedBytes: number): void {
+    const { machine, shape, kernel } = this;
+    const { heap } = machine;
+    heap.bytes.set(parameters.subarray(0, kernel.parameterBytes), PARAMETERS.physical);
+    machine.global.setParameterBytes(kernel.parameterBytes);
+    for (let axis = 0; axis < 3; axis++) {
+      heap.setWord(STATE['ntid.x'] + 4 * axis, shape.block[axis]);
+      heap.setWord(STATE['nctaid.x'] + 4 * axis, shape.grid[axis]);
+    }
+    heap.setWord(STATE.nsmid, LIMITS.multiprocessors);
+    heap.setWord(STATE.gridid, ++machine.launches);
+    heap.setWord(STATE.dynamic_smem_size, shape.sharedBytes);
+    heap.setWord(STATE.total_smem_size, sharedBytes);
+  }
+}

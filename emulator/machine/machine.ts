@@ -1,0 +1,50 @@
+import { Compiler } from '../jit/compiler';
+import { ROWS } from '../jit/state';
+import { CodeSpace } from './code-space';
+import { GlobalMemory } from './global-memory';
+import { Heap } from './heap';
+import type { Runner } from './runner';
+import { SharedMemory } from './shared-memory';
+import { Traps } from './traps';
+import { Watches } from './watches';
+
+export interface DeviceOptions {
+  /** Store every register, as traps, watches and steps need. Code runs faster without. */
+  readonly inspectable: boolean;
+  /** Chooses another order of blocks and warps. */
+  readonly seed?: number;
+  /** Takes the text of `printf` and `assert`. */
+  print(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
+}
+
+/** The parts of a device that last from launch to launch. */
+export class Machine {
+  readonly heap = new Heap();
+  readonly global = new GlobalMemory(this.heap);
+  readonly shared = new SharedMemory(this.heap);
+  readonly watches = new Watches(this);
+  readonly compiler: Compiler;
+  readonly code: CodeSpace;
+  readonly traps: Traps;
+  /** Executed warp instructions. */
+  clock = 0;
+  launches = 0;
+  /** Answers the calls that generated code makes. */
+  runner: Runner | undefined;
+
+  constructor(readonly options: DeviceOptions) {
+    this.compiler = new Compiler({
+      memory: this.heap.memory,
+      inspectable: options.inspectable,
+      resolve: (form, lanes, pc) => this.runner!.resolve(form, lanes, pc),
+      hasTrap: (pc) => this.traps.has(pc),
+      trap: (pc) => this.runner!.trap(pc),
+    });
+    this.code = new CodeSpace(this.compiler);
+    this.traps = new Traps(this.compiler);
+    for (let lane = 0; lane < 32; lane++) {
+      this.heap.setWord(ROWS.laneid + 4 * lane, lane);
+      this.heap.setWord(ROWS.lanemask_eq + 4 * lane, 1 << lane);
+    }
+  }
+}

@@ -1,0 +1,195 @@
+import { ALL_LANES } from '../isa/lanes';
+import type { AccessForm } from '../jit/access-routine';
+import { EXIT, STATE, VARIANT } from '../jit/state';
+import { AccessResolver } from './access-resolver';
+import type { Fault, Faults } from './faults';
+import type { RunningGroup } from './groups';
+import type { Machine } from './machine';
+import type { Scheduler } from './scheduler';
+import { Transitions } from './transitions';
+import type { Warp } from './warp';
+import type { WatchHit } from './watches';
+
+/** Follows one lane. Others run as the one timeline has it. */
+export interface Step {
+  readonly warp: Warp;
+  readonly lane: number;
+  /** Calls deeper than this run at full speed. The kernel itself has depth 1. */
+  readonly depth: number;
+  /** Asked before each instruction of the lane, once it has moved. */
+  arrived(pc: number, depth: number): boolean;
+}
+
+export type Outcome =
+  | { readonly kind: 'finished' }
+  | { readonly kind: 'fuel' }
+  /** Before the instruction. The next run goes on past the trap. */
+  | { readonly kind: 'trap'; readonly warp: Warp; readonly lanes: number; readonly pc: number }
+  /** The lane has arrived or exited. */
+  | { readonly kind: 'step'; readonly warp: Warp }
+  /** After the access at `pc`. */
+  | { readonly kind: 'watch'; readonly warp: Warp; readonly pc: number; readonly hits: readonly WatchHit[] }
+  /** Comes once. On an inspectable device the thread is still on its instruction. Running on only counts repeats. */
+  | { readonly kind: 'fault'; readonly fault: Fault }
+  /** The launch cannot go on. */
+  | { readonly kind: 'unsupported'; readonly message: string; readonly warp: Warp; readonly pc: number };
+
+const FINISHED = { kind: 'finished' } as const;
+const FUEL = { kind: 'fuel' } as const;
+/** Keeps a budget inside 32 bits, and makes V8 switch to optimised code, which it does only between calls. */
+const MAX_BUDGET = 20_000;
+
+/** Runs the groups that the scheduler picks. Where it stops never changes what runs next. */
+export class Runner {
+  private readonly transitions: Transitions;
+  private readonly accesses: AccessResolver;
+  private warp!: Warp;
+  private group!: RunningGroup;
+  /** The next instruction is in the middle of a basic block, where only stepping code can start. */
+  private between = false;
+  /** The trap on the next instruction has had its say. */
+  private passed = false;
+  private trapped = 0;
+  private faultReported = false;
+  /** The step whose lane has moved since it began. */
+  private moved: Step | undefined;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly scheduler: Scheduler,
+    private readonly faults: Faults,
+  ) {
+    this.transitions = new Transitions(machine, scheduler, faults);
+    this.accesses = new AccessResolver(machine, faults);
+  }
+
+  run(fuel: number, step: Step | undefined): Outcome {
+    const { machine, scheduler, transitions, faults } = this;
+    const end = machine.clock + fuel;
+    for (;;) {
+      if (faults.first && !this.faultReported) {
+        this.faultReported = true;
+        return { kind: 'fault', fault: faults.first };
+      }
+      if (transitions.halted) return FINISHED;
+      if (faults.first) transitions.endDoomed();
+      if (step && !((step.warp.live >>> step.lane) & 1)) return { kind: 'step', warp: step.warp };
+      const warp = scheduler.next();
+      if (warp) {
+        if (machine.clock >= end) return FUEL;
+        const outcome = this.turn(warp, end, step);
+        if (outcome) return outcome;
+      } else if (scheduler.stuck) transitions.deadlock(scheduler.stuck);
+      else return FINISHED;
+    }
+  }
+
+  /** For generated code. */
+  trap(pc: number): number {
+    this.readBack(pc);
+    return (this.trapped = this.machine.traps.fire(pc, this.warp, this.group.lanes));
+  }
+
+  /** For generated code. */
+  resolve(form: AccessForm, lanes: number, pc: number): number {
+    this.readBack(pc);
+    return this.accesses.resolve(this.warp, form, lanes);
+  }
+
+  private turn(warp: Warp, end: number, step: Step | undefined): Outcome | undefined {
+    const group = warp.order.next()!;
+    const followed = step?.warp === warp && (group.lanes >>> step.lane) & 1 ? step : undefined;
+    const stepping = this.passed || this.between || (followed !== undefined && group.depth <= followed.depth);
+    if (stepping) {
+      const stop = this.beforeInstruction(warp, group, followed);
+      if (stop) return stop;
+    }
+    if (followed) this.moved = followed;
+    this.passed = this.between = false;
+    this.warp = warp;
+    this.group = group;
+    const { pc } = group;
+    const { hits } = this.accesses;
+    // Under a limit that no depth reaches, generated code comes back at once.
+    warp.order.publishLimit(group, stepping ? 2 ** 30 : (followed?.depth ?? 0));
+    const outcome = this.conclude(
+      this.execute(end, stepping ? VARIANT.stepping : group.lanes === ALL_LANES ? VARIANT.full : VARIANT.masked),
+    );
+    warp.block.update(warp);
+    if (!hits) return outcome;
+    this.accesses.hits = undefined;
+    for (const { lane, address, size, after } of hits) warp.readInto(lane, address, size, after);
+    return { kind: 'watch', warp, pc, hits };
+  }
+
+  private beforeInstruction(
+    warp: Warp,
+    { pc, lanes, depth }: RunningGroup,
+    step: Step | undefined,
+  ): Outcome | undefined {
+    if (pc & 1) return undefined;
+    const trapped = this.passed ? 0 : this.machine.traps.fire(pc, warp, lanes);
+    this.passed = true;
+    if (trapped) return { kind: 'trap', warp, lanes: trapped, pc };
+    if (!step || step !== this.moved || depth > step.depth || this.accesses.hits) return undefined;
+    if (this.machine.code.locate(pc).synthetic || !step.arrived(pc, depth)) return undefined;
+    this.moved = undefined;
+    return { kind: 'step', warp };
+  }
+
+  private execute(end: number, variant: number): number {
+    const { machine, warp, group } = this;
+    const { heap, compiler } = machine;
+    const budget = Math.min(Math.min(end, this.scheduler.turnEnd) - machine.clock, MAX_BUDGET);
+    const deadline = machine.clock + budget;
+    heap.setWord(STATE.deadline, deadline);
+    heap.setWord(STATE.deadlineHigh, deadline / 2 ** 32);
+    heap.setWord(STATE.budget, budget);
+    heap.setWord(STATE.warp, warp.address);
+    heap.setWord(STATE.pc, group.pc);
+    heap.setWord(STATE.lanes, group.lanes);
+    heap.setWord(STATE.frame, group.frame);
+    heap.setWord(STATE.stack, group.stack);
+    heap.setWord(STATE.depth, group.depth);
+    let status;
+    while ((status = compiler.run(variant)) === EXIT.missing) {
+      const pc = heap.word(STATE.pc);
+      compiler.compile(machine.code.functionAt(pc)!, pc, variant);
+    }
+    machine.clock = deadline - heap.word(STATE.budget);
+    this.readBack(heap.word(STATE.pc));
+    return status;
+  }
+
+  private readBack(pc: number): void {
+    const { group } = this;
+    const { heap } = this.machine;
+    group.pc = pc;
+    group.frame = heap.word(STATE.frame) >>> 0;
+    group.stack = heap.word(STATE.stack);
+    group.depth = heap.word(STATE.depth);
+  }
+
+  private conclude(status: number): Outcome | undefined {
+    const { warp, group, transitions } = this;
+    if (status === EXIT.switch) warp.order.settle(group);
+    else if (status === EXIT.branch) transitions.branch(warp, group);
+    else if (status === EXIT.request) transitions.request(warp, group);
+    else if (status === EXIT.exit) warp.block.exit(warp, group);
+    else if (status === EXIT.between) this.between = true;
+    else if (status === EXIT.jump) transitions.jump(warp, group);
+    else if (status === EXIT.call) transitions.callIndirectly(warp, group);
+    else if (status === EXIT.overflow) transitions.overflow(warp, group);
+    else if (status === EXIT.refused) return this.refusal();
+    else this.passed = true;
+    return status === EXIT.trap ? { kind: 'trap', warp, lanes: this.trapped, pc: group.pc } : undefined;
+  }
+
+  private refusal(): Outcome | undefined {
+    const { pc } = this.group;
+    this.transitions.halted = true;
+    // A thread may have come here only because of the fault.
+    if (this.faults.first) return undefined;
+    return { kind: 'unsupported', message: this.machine.code.functionAt(pc)!.refusals.get(pc)!, warp: this.warp, pc };
+  }
+}

@@ -1,0 +1,136 @@
+import { lowestLane } from '../isa/lanes';
+import { Block } from './block';
+import type { Launch } from './launch';
+import { LIMITS, volume } from './limits';
+import type { Machine } from './machine';
+import type { Warp } from './warp';
+
+/**
+ * The warp instructions after which lanes pass the turn on although they do not seem to be waiting. It is long enough
+ * that the blocks of most kernels run one after another, and short enough (some milliseconds) for any wait to end.
+ */
+const QUANTUM = 2 ** 21;
+/** Resident blocks beyond the first may take this much of the heap. */
+const RESIDENT_BYTES = 2 ** 29;
+
+/** The numbers below `count`, in an order that depends only on the seed. */
+function shuffled(count: number, seed: number): number[] {
+  const order: number[] = [];
+  let state = seed;
+  for (let i = 0; i < count; i++) {
+    state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + 0x9e3779b9) | 0;
+    const other = Math.floor(((state >>> 0) / 2 ** 32) * (i + 1));
+    order[i] = order[other];
+    order[other] = i;
+  }
+  return order;
+}
+
+/** Decides whose turn it is: the warps of a block, then the next resident block, then a new one. */
+export class Scheduler {
+  readonly blocks: Block[] = [];
+  finished = 0;
+  /** The time at which the running lanes must yield. */
+  turnEnd = 0;
+  private current: Warp | undefined;
+  private cursor = 0;
+  private started = 0;
+  private readonly total: number;
+  private readonly capacity: number;
+  private readonly arenas: number[] = [];
+  private readonly spareArenas: number[] = [];
+  private blockOrder: number[] | undefined;
+  private readonly warpOrder: number[] | undefined;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly launch: Launch,
+  ) {
+    const { layout, shape } = launch;
+    const { seed } = machine.options;
+    const each = Math.min(
+      LIMITS.blocksPerMultiprocessor,
+      Math.floor(LIMITS.threadsPerMultiprocessor / (32 * layout.warps)),
+    );
+    this.total = volume(shape.grid);
+    this.capacity = Math.min(LIMITS.multiprocessors * each, 1 + Math.floor(RESIDENT_BYTES / layout.bytes));
+    this.warpOrder = seed === undefined ? undefined : shuffled(layout.warps, ~seed);
+    this.admit();
+  }
+
+  /** Nothing when the grid has ended or the block in turn never can: then that block is still resident. */
+  next(): Warp | undefined {
+    const { current } = this;
+    if (current && (current.block.readyWarps >>> current.index) & 1) return current;
+    while (this.blocks.length > 0) {
+      const block = this.blocks[this.cursor];
+      const ready = block.readyWarps;
+      if (ready)
+        return (this.current = block.warps[this.warpOrder?.find((i) => (ready >>> i) & 1) ?? lowestLane(ready)]);
+      if (block.liveWarps === 0) this.retire(block);
+      else if (block.restingWarps === 0) break;
+      else this.cursor++;
+      if (this.cursor === this.blocks.length && !this.admit()) this.cursor = 0;
+      if (this.blocks[this.cursor]?.restingWarps) this.blocks[this.cursor].wake();
+      this.startTurn();
+    }
+    return undefined;
+  }
+
+  get stuck(): Block | undefined {
+    return this.blocks[this.cursor];
+  }
+
+  startTurn(): void {
+    this.turnEnd = this.machine.clock + QUANTUM;
+  }
+
+  /** After a barrier the warps go in their order again, whichever came last. */
+  forgetCurrent(): void {
+    this.current = undefined;
+  }
+
+  release(): void {
+    for (const block of this.blocks.splice(0)) {
+      block.released = true;
+      for (const warp of block.warps) warp.order.all.length = warp.live = 0;
+    }
+    for (const arena of this.arenas.splice(0)) this.machine.heap.free(arena, this.launch.layout.bytes);
+    this.current = undefined;
+  }
+
+  private retire(block: Block): void {
+    block.released = true;
+    this.blocks.splice(this.cursor, 1);
+    this.spareArenas.push(block.arena);
+    this.finished++;
+  }
+
+  private admit(): boolean {
+    if (this.started === this.total || this.blocks.length === this.capacity) return false;
+    const arena = this.spareArenas.pop() ?? this.newArena();
+    if (arena === undefined) return false;
+    this.blocks.push(new Block(this.machine, this.launch, this.nextIndex(), arena));
+    this.startTurn();
+    return true;
+  }
+
+  private newArena(): number | undefined {
+    const { heap } = this.machine;
+    const { layout } = this.launch;
+    const arena = heap.allocate(layout.bytes);
+    if (arena !== undefined) layout.prepare(heap, arena, (this.arenas.push(arena) - 1) % LIMITS.multiprocessors);
+    return arena;
+  }
+
+  /** A seed mixes only as many blocks as can be resident at once, so that one may still wait for an earlier one. */
+  private nextIndex(): number {
+    const { seed } = this.machine.options;
+    const index = this.started++;
+    if (seed === undefined) return index;
+    const place = index % this.capacity;
+    if (place === 0)
+      this.blockOrder = shuffled(Math.min(this.capacity, this.total - index), Math.imul(seed, 0x01000193) + index);
+    return index - place + this.blockOrder![place];
+  }
+}

@@ -1,0 +1,62 @@
+import { toGeneric, WINDOWS } from '../isa/address-map';
+import { ROW, WARP } from '../jit/state';
+import type { Machine } from './machine';
+import { holds, type PlacedObject } from './objects';
+import type { Warp } from './warp';
+
+// Generic addresses as one thread sees them.
+
+export function windowOf(address: number): 'shared' | 'local' | 'global' {
+  const upper = Math.floor(address / 2 ** 32);
+  return upper === WINDOWS.shared ? 'shared' : upper === WINDOWS.local ? 'local' : 'global';
+}
+
+/** The object that owns the addresses around a global or shared one. */
+export function objectNear(machine: Machine, address: number): PlacedObject | undefined {
+  return (windowOf(address) === 'shared' ? machine.shared : machine.global).near(address);
+}
+
+/** A thread's local memory is the frames of the calls that it is in. */
+export function objectSeenBy(warp: Warp, lane: number, address: number): PlacedObject | undefined {
+  if (windowOf(address) !== 'local') return objectNear(warp.machine, address);
+  const stack = warp.groupOf(lane)?.stack;
+  if (stack === undefined) return undefined;
+  const size = warp.field(WARP.localBytes) - stack;
+  return { address: toGeneric('local', stack), size, space: 'local', freed: false, physical: stack, entries: [] };
+}
+
+/** How far apart the words of an object lie in the heap. */
+export const strideOf = ({ space }: PlacedObject): number => (space === 'local' ? ROW : 4);
+
+export function physicalAddress(warp: Warp, lane: number, object: PlacedObject, address: number): number {
+  const offset = object.physical + (address - object.address);
+  if (object.space === 'local') return warp.field(WARP.local) + (offset >>> 2) * ROW + 4 * lane + (offset & 3);
+  return object.space === 'shared' ? warp.field(WARP.shared) + offset : offset;
+}
+
+/** Copies between a thread's memory and a buffer. Does nothing, and says so, unless it is all inside one object. */
+export function copy(
+  warp: Warp,
+  lane: number,
+  address: number,
+  buffer: Uint8Array,
+  length: number,
+  writes: boolean,
+): boolean {
+  const object = objectSeenBy(warp, lane, address);
+  if (!object || !holds(object, address, length) || (object.space === 'shared' && warp.block.released)) return false;
+  const { bytes } = warp.machine.heap;
+  let at = physicalAddress(warp, lane, object, address);
+  const gap = strideOf(object) - 4;
+  if (gap === 0 && length > 32) {
+    if (writes) bytes.set(buffer.subarray(0, length), at);
+    else buffer.set(bytes.subarray(at, at + length));
+    return true;
+  }
+  for (let i = 0; i < length; i++) {
+    if (writes) bytes[at] = buffer[i];
+    else buffer[i] = bytes[at];
+    if ((++at & 3) === 0) at += gap;
+  }
+  return true;
+}
