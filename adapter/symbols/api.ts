@@ -34,8 +34,11 @@ export interface Symbols {
   placesOfLine(module: Module, path: string, line: number): { line: number; pcs: number[] } | undefined;
   /** The body start of each function and inlined copy that `matchesFunction` accepts. */
   placesOfFunction(module: Module, name: string): number[];
-  /** A lane's backtrace, innermost first, with inlined frames. Valid until the device runs again. */
-  stack(warp: Warp, lane: number): SourceFrame[];
+  /**
+   * A lane's backtrace, innermost first, with inlined frames. Valid until the device runs again.
+   * `pc` shows the innermost frame at an instruction that it has just finished.
+   */
+  stack(warp: Warp, lane: number, pc?: number): SourceFrame[];
   /**
    * Compiles a condition for lanes that are all at `pc`. The result gives those for which it holds.
    * Both throw `ExpressionError`: the test does when it cannot be evaluated for a lane.
@@ -43,9 +46,19 @@ export interface Symbols {
   condition(text: string, pc: number): (warp: Warp, lanes: number) => number;
   /** What lies at an address, such as `tile[3][7]`, down to the smallest part that holds `size` bytes. */
   valueAt(warp: Warp, lane: number, address: number, size: number): Value | undefined;
+  /** What can be seen from no thread: global and constant memory. */
+  outside(modules: readonly Module[]): Viewpoint;
 }
 
-export interface SourceFrame extends CodeFrame {
+export interface Viewpoint {
+  variables(space: 'shared' | 'global' | 'const'): Value[];
+  /** Throws `ExpressionError`, and then has changed nothing. Without `assign`, assignments are refused. */
+  evaluate(text: string, options?: { assign?: boolean }): Value;
+  /** Candidates for the name at the end of `text`, which begins at offset `start`. */
+  complete(text: string): { start: number; names: string[] };
+}
+
+export interface SourceFrame extends CodeFrame, Viewpoint {
   /** Inlined frames share it with the function that holds them. */
   readonly frame: Frame;
   readonly inlined: boolean;
@@ -56,13 +69,8 @@ export interface SourceFrame extends CodeFrame {
   lanes(): Value[];
   /** Each register across the warp. */
   registers(): Value[];
-  variables(space: 'shared' | 'global' | 'const'): Value[];
-  /** Throws `ExpressionError`, and then has changed nothing. Without `assign`, assignments are refused. */
-  evaluate(text: string, options?: { assign?: boolean }): Value;
   /** An expression across the warp, in the form of `lanes()`. */
   evaluateAcrossLanes(text: string): Value;
-  /** Candidates for the name at the end of `text`, which begins at offset `start`. */
-  complete(text: string): { start: number; names: string[] };
 }
 
 export interface Format {

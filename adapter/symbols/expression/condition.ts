@@ -1,0 +1,54 @@
+import type { GlobalMemory, Warp } from '../../../emulator/index';
+import { Compiler, type Names } from './compile';
+import { explained, explaining } from './error';
+import type { Node } from './syntax';
+import { Thread } from './thread';
+
+/** Gives those of the lanes for which something holds. There is at least one lane. */
+type Filter = (thread: Thread, lanes: number) => number;
+
+const lowestLane = (lanes: number): number => 31 - Math.clz32(lanes & -lanes);
+
+/** `&&`, `||` and `!` work on whole masks, so that a part that is the same in every lane is evaluated once. */
+function filterOf(node: Node, compiler: Compiler): Filter {
+  if (node.kind === 'unary' && node.operator === '!') {
+    const inner = filterOf(node.operand, compiler);
+    return (thread, lanes) => lanes & ~inner(thread, lanes);
+  }
+  if (node.kind === 'binary' && (node.operator === '&&' || node.operator === '||')) {
+    const [first, second] = [filterOf(node.left, compiler), filterOf(node.right, compiler)];
+    const either = node.operator === '||';
+    return (thread, lanes) => {
+      const passed = first(thread, lanes);
+      const open = either ? lanes & ~passed : passed;
+      return (either ? passed : 0) | (open && second(thread, open));
+    };
+  }
+  const { uniform, load } = compiler.scalar(node);
+  return (thread, lanes) => {
+    let passed = 0;
+    for (let rest = lanes; rest !== 0; rest &= rest - 1) {
+      thread.lane = lowestLane(rest);
+      const holds = load(thread) !== 0;
+      if (uniform) return holds ? lanes : 0;
+      if (holds) passed |= rest & -rest;
+    }
+    return passed;
+  };
+}
+
+export function compileCondition(
+  text: string,
+  names: Names,
+  memory: GlobalMemory,
+): (warp: Warp, lanes: number) => number {
+  const compiler = new Compiler({ names, readOnly: 'A condition cannot assign. To compare, write ==' });
+  const filter = explaining(text, () => filterOf(compiler.parse(text), compiler));
+  return (warp, lanes) => {
+    try {
+      return filter(new Thread(memory, warp, 0), lanes | 0);
+    } catch (error) {
+      throw explained(error, text);
+    }
+  };
+}

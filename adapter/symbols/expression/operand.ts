@@ -1,0 +1,172 @@
+import { bytesOf, type Register } from '../../../emulator/index';
+import {
+  findMember,
+  isScalar,
+  pointerTo,
+  spell,
+  type IntegerType,
+  type Member,
+  type ScalarType,
+  type Type,
+} from '../types';
+import { Problem, Unknown } from './error';
+import { converter, decoderOf, encode, scratch, scratchBits, setScratchBits, wrapBits, type Scalar } from './numbers';
+import type { Thread } from './thread';
+
+export type Load = (thread: Thread) => Scalar;
+export type Address = (thread: Thread) => number;
+
+/** A compiled expression: its type, and closures that evaluate it for a thread. */
+export interface Operand<T extends Type = Type> {
+  readonly type: T;
+  /** Whether it is the same in all the lanes of a warp that have one call stack. */
+  readonly uniform: boolean;
+  /** For a scalar. */
+  readonly load: Load;
+  readonly address?: Address;
+  /** For what can be changed: evaluates its place once, and gives the operand for that place. */
+  readonly pin?: (thread: Thread) => Operand;
+  readonly store?: (thread: Thread, value: Scalar) => void;
+  /** The members of a struct that is not in memory, such as `threadIdx`. */
+  readonly fields?: ReadonlyMap<string, Operand>;
+  /** Set if its value cannot be known. */
+  readonly unknown?: Unknown;
+}
+
+export function computed<T extends Type>(type: T, load: Load, ...inputs: Operand[]): Operand<T> {
+  return { type, load, uniform: inputs.every(({ uniform }) => uniform) };
+}
+
+export function constant<T extends Type>(type: T, value: Scalar): Operand<T> {
+  return computed(type, () => value);
+}
+
+export function unknown(type: Type, problem: Unknown): Operand {
+  const load = (): never => {
+    throw problem;
+  };
+  return { ...computed(type, load), unknown: problem };
+}
+
+export function noValue(type: Type): Load {
+  return () => {
+    throw new Unknown(`A ${spell(type)} has no single value`, spell(type));
+  };
+}
+
+export function inMemory(type: Type, address: Address, uniform = false): Operand {
+  const pin = (thread: Thread): Operand => at(type, address(thread));
+  if (!isScalar(type)) return { type, uniform, address, pin, load: noValue(type) };
+  const decode = decoderOf(type);
+  const { size } = type;
+  const load: Load = (thread) => {
+    thread.load(address(thread), size);
+    return decode();
+  };
+  const store = (thread: Thread, value: Scalar): void => {
+    const target = address(thread);
+    encode(type, value);
+    thread.write(target, scratch.slice(0, size));
+  };
+  return { type, uniform, address, pin, load, store };
+}
+
+export const at = (type: Type, address: number): Operand => inMemory(type, () => address);
+
+export function fromBits(type: ScalarType, bits: bigint): Operand {
+  setScratchBits(bits, type.size);
+  return constant(type, decoderOf(type)());
+}
+
+export function inRegister(type: ScalarType, register: Register): Operand {
+  const decode = decoderOf(type);
+  const size = bytesOf(register.type);
+  const load: Load = (thread) => {
+    setScratchBits(thread.frame.register(register, thread.lane), size);
+    return decode();
+  };
+  const store = (thread: Thread, value: Scalar): void => {
+    encode(type, value);
+    thread.setRegister(register, scratchBits(size));
+  };
+  const operand: Operand = { type, uniform: false, load, store, pin: () => operand };
+  return operand;
+}
+
+function bitField(type: IntegerType, address: Address, bits: NonNullable<Member['bits']>): Operand {
+  const [start, size] = [BigInt(bits.start), Math.ceil((bits.start + bits.width) / 8)];
+  const mask = ((1n << BigInt(bits.width)) - 1n) << start;
+  // An enumeration with no negative value fills its field with no sign bit.
+  const signed = type.signed && (type.enumerators?.some(({ value }) => value < 0) ?? true);
+  const unit = (thread: Thread): bigint => {
+    thread.load(address(thread), size);
+    return scratchBits(size);
+  };
+  return {
+    type: { ...type, width: bits.width },
+    uniform: false,
+    load: (thread) => wrapBits(unit(thread) >> start, bits.width, signed),
+    store: (thread, value) => {
+      setScratchBits((unit(thread) & ~mask) | ((BigInt(value) << start) & mask), size);
+      thread.write(address(thread), scratch.slice(0, size));
+    },
+    pin: (thread) => {
+      const place = address(thread);
+      return bitField(type, () => place, bits);
+    },
+  };
+}
+
+export function dereference(pointer: Operand, target: Type): Operand {
+  const { load } = pointer;
+  return pointer.unknown ? unknown(target, pointer.unknown) : inMemory(target, (thread) => Number(load(thread)));
+}
+
+/** A reference stands for what it refers to. */
+export function referent(operand: Operand): Operand {
+  const { type } = operand;
+  return type.kind === 'pointer' && type.reference ? dereference(operand, type.target) : operand;
+}
+
+export function memberOf(parent: Operand, { name, type, offset, bits }: Member): Operand {
+  const { address } = parent;
+  if (!address) return parent.fields?.get(name) ?? unknown(type, parent.unknown!);
+  const place: Address = offset === 0 ? address : (thread) => address(thread) + offset;
+  return bits && type.kind === 'integer'
+    ? bitField(type, place, bits)
+    : referent(inMemory(type, place, parent.uniform));
+}
+
+export function memberNamed(parent: Operand, name: string): Operand | undefined {
+  return parent.type.kind === 'struct' ? findMember(parent.type, name)?.reduce(memberOf, parent) : undefined;
+}
+
+export function addressOf(operand: Operand, target = operand.type): Operand<ScalarType> {
+  const type = pointerTo(target);
+  if (operand.unknown) throw new Problem(operand.unknown.message);
+  if (!operand.address) throw new Problem('This is not in memory, so it has no address');
+  return computed(type, operand.address, operand);
+}
+
+/** An array becomes a pointer to its first element. Anything else must be a number or a pointer. */
+export function scalarOf(operand: Operand): Operand<ScalarType> {
+  const { type } = operand;
+  if (type.kind === 'array') return addressOf(operand, type.element);
+  if (!isScalar(type)) throw new Problem(`A number or a pointer is needed here, and this is a ${spell(type)}`);
+  return operand as Operand<ScalarType>;
+}
+
+export function convert<T extends ScalarType>(operand: Operand, to: T): Operand<T> {
+  const { type: from, load } = scalarOf(operand);
+  if ([from.kind, to.kind].sort().join() === 'float,pointer')
+    throw new Problem(`A ${spell(from)} cannot be converted to ${spell(to)}`);
+  if (from === to) return computed(to, load, operand);
+  const change = converter(from, to);
+  return computed(to, (thread) => change(load(thread)), operand);
+}
+
+/** Evaluates all that needs evaluating once, so that showing the result has no effects and meets no errors. */
+export function settle(operand: Operand, thread: Thread): Operand {
+  if (operand.pin) return operand.pin(thread);
+  return operand.unknown || operand.fields ? operand : constant(operand.type, operand.load(thread));
+}
