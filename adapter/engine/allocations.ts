@@ -1,7 +1,7 @@
 import type { Allocation } from '../../emulator/index';
-import { ExpressionError, type Value } from '../symbols/index';
+import { ExpressionError, type Value, type Viewpoint } from '../symbols/index';
 import { formatAddress } from './lanes';
-import type { Evaluator, Program, StackFrame } from './program';
+import type { Program, StackFrame } from './program';
 import { renamed } from './values';
 
 /** Names and types allocations after the variables that point into them, the kernel's own parameters first. */
@@ -15,11 +15,11 @@ export function labelBuffers({ device, buffers }: Program, stack: readonly Stack
   }
 }
 
-function asArray(evaluator: Evaluator, { address, size }: Allocation, elementType: string): Value | undefined {
+function asArray(viewpoint: Viewpoint, { address, size }: Allocation, elementType: string): Value | undefined {
   try {
     const first = `*(${elementType} *)${formatAddress(address)}`;
-    const length = size / (evaluator.evaluate(first).memory?.size ?? NaN);
-    return Number.isInteger(length) ? evaluator.evaluate(`${first}@${length}`) : undefined;
+    const length = size / (viewpoint.evaluate(first).memory?.size ?? NaN);
+    return Number.isInteger(length) ? viewpoint.evaluate(`${first}@${length}`) : undefined;
   } catch (error) {
     // The type may be one that an expression cannot name here, such as a lambda's.
     if (error instanceof ExpressionError) return undefined;
@@ -28,14 +28,14 @@ function asArray(evaluator: Evaluator, { address, size }: Allocation, elementTyp
 }
 
 /** The live allocations that are not variables. One of unknown type shows as 32-bit words, or else as bytes. */
-export function allocationValues(program: Program, evaluator: Evaluator): Value[] {
+export function allocationValues(program: Program, viewpoint: Viewpoint): Value[] {
   const variables = new Set(program.modules.flatMap((module) => [...module.variables.values()].map((v) => v.address)));
   const allocations = [...program.device.memory.allocations()].filter(({ address }) => !variables.has(address));
   return allocations.flatMap((allocation) => {
     const label = program.buffers.get(allocation);
     const value =
-      (label && asArray(evaluator, allocation, label.elementType)) ??
-      asArray(evaluator, allocation, allocation.size % 4 === 0 ? 'unsigned int' : 'unsigned char');
+      (label && asArray(viewpoint, allocation, label.elementType)) ??
+      asArray(viewpoint, allocation, allocation.size % 4 === 0 ? 'unsigned int' : 'unsigned char');
     return value ? [renamed(value, label?.name ?? allocation.name ?? formatAddress(allocation.address))] : [];
   });
 }
@@ -49,7 +49,7 @@ export function bufferElementAt(
 ): Value | undefined {
   const allocation = program.device.memory.find(address);
   const label = allocation && program.buffers.get(allocation);
-  const array = label && asArray(program.evaluator(stack[0]), allocation, label.elementType);
+  const array = label && asArray(program.viewpoint(stack[0]), allocation, label.elementType);
   if (!array) return undefined;
   const elementSize = allocation.size / array.childCount;
   const offset = address - allocation.address;

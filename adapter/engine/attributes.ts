@@ -15,6 +15,8 @@ const text = z.string().check(z.minLength(1));
 const texts = z.optional(z.array(z.string()));
 const count = z.int().check(z.minimum(0));
 const length = z.int().check(z.minimum(1));
+/** JSON has already rounded a larger whole number. */
+const exactNumber = z.number().check(z.refine((value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER));
 
 const extent = z.optional(
   z.pipe(
@@ -73,8 +75,8 @@ export const launchAttributes = z.object({
     'With no host program: the bytes of dynamic shared memory for each block.',
   ),
   params: attribute(
-    z.optional(z.array(z.union([text, z.pipe(z.number(), z.transform(String))]))),
-    'a list of numbers and strings, such as ["f32[1024]=iota", 1024]',
+    z.optional(z.array(z.union([text, z.pipe(exactNumber, z.transform(String))]))),
+    'a list of numbers and strings, such as ["f32[1024]=iota", 1024], with any number past 2^53 in quotes',
     "With no host program: the kernel's parameters. Each is a scalar (`42`, `1.5`) or a buffer (`f32[1024]`, " +
       '`f32[1024]=1.5`, `f32[1024]=iota`, `i32[]=1,2,3`, `f32[1024]=@in.bin`, `@in.npy`). ' +
       'Add `,save=out.npy` to save a buffer afterwards.',
@@ -116,7 +118,7 @@ export function parseAttributes(given: object): LaunchAttributes {
     .map(unknownKey);
   for (const [key, type] of Object.entries(launchAttributes.shape)) {
     if (type.safeParse(values[key]).success) continue;
-    const found = key in values ? `is ${JSON.stringify(values[key])}` : 'is missing';
+    const found = values[key] !== undefined ? `is ${JSON.stringify(values[key])}` : 'is missing';
     mistakes.push(`The launch attribute "${key}" ${found}. It must be ${expectations.get(type)?.expected}.`);
   }
   if (mistakes.length > 0) throw new UserError(mistakes.join('\n'));

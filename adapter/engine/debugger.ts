@@ -145,11 +145,11 @@ export class Debugger {
 
   /** Throws `ExpressionError`, and then has changed nothing. */
   evaluate(text: string, frame = this.stop.frame(), options?: { assign?: boolean }): Value {
-    return this.stop.program.evaluator(frame).evaluate(text, options);
+    return this.stop.program.viewpoint(frame).evaluate(text, options);
   }
 
   complete(text: string, frame = this.stop.frame()): { start: number; names: string[] } {
-    return this.stop.program.evaluator(frame).complete(text);
+    return this.stop.program.viewpoint(frame).complete(text);
   }
 
   /** Throws `UserError` with the reason if the value cannot be watched. */

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Warp, WatchHit } from '../../emulator/index';
 import type { Value } from '../symbols/index';
 import { bufferElementAt } from './allocations';
-import { formatAddress, formatThread } from './lanes';
+import { formatAddress, formatThread, hasLane } from './lanes';
 import { leadingFrame, type Program } from './program';
 import type { WatchTarget } from './watchpoints';
 
@@ -12,8 +12,24 @@ interface Element {
   text(accessed: Uint8Array): string;
 }
 
-/** As in `block (0,0,0) thread (7,3,0) wrote tile[3][7] at main.cu:12: 0 → 42`. */
-export function describeHit(program: Program, warp: Warp, pc: number, hit: WatchHit, target: WatchTarget): string {
+/** What one instruction of a warp did to one watched range. */
+interface Access {
+  readonly warp: Warp;
+  readonly pc: number;
+  readonly hits: readonly WatchHit[];
+}
+
+/**
+ * A line for each element that these lanes touched, as in `block (0,0,0) thread (7,3,0) wrote tile[3][7] at a.cu:9:
+ * 0 → 42`. Lanes with the same address share a line, since the two values are from before and after them all.
+ */
+export function describeHits(program: Program, access: Access, lanes: number, target: WatchTarget): string[] {
+  const chosen = access.hits.filter((hit) => hasLane(lanes, hit.lane));
+  const firsts = chosen.filter((hit) => hit === chosen.find(({ address }) => address === hit.address));
+  return firsts.map((hit) => describeHit(program, access, hit, target));
+}
+
+function describeHit(program: Program, { warp, pc, hits }: Access, hit: WatchHit, target: WatchTarget): string {
   const stack = program.stack(warp, hit.lane, pc);
   const { source } = leadingFrame(stack);
   const address = Math.max(hit.address, target.address);
@@ -24,7 +40,8 @@ export function describeHit(program: Program, warp: Warp, pc: number, hit: Watch
   const place = source ? ` at ${basename(source.path)}:${source.line}` : '';
   const verb = hit.write ? (hit.read ? 'updated' : 'wrote') : 'read';
   const values = hit.write ? `${element.text(hit.before)} → ${element.text(hit.after)}` : element.text(hit.before);
-  return `${formatThread(warp, hit.lane)} ${verb} ${element.name}${place}: ${values}`;
+  const others = hits.filter((other) => other.address === hit.address).length - 1;
+  return `${formatThread(warp, hit.lane)}${others > 0 ? ` and ${others} more` : ''} ${verb} ${element.name}${place}: ${values}`;
 }
 
 /** Far more than one access moves. A value that is larger holds the access but does not describe it. */

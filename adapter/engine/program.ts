@@ -1,5 +1,5 @@
 import type { Allocation, Device, Module, Warp } from '../../emulator/index';
-import type { SourceFrame, SourceLine, Symbols } from '../symbols/index';
+import type { SourceFrame, SourceLine, Symbols, Viewpoint } from '../symbols/index';
 import type { Sources } from './sources';
 
 /** One entry of a backtrace. It is valid until the program runs again. */
@@ -11,8 +11,6 @@ export interface StackFrame {
   /** Undefined for the host's frame. */
   readonly code: SourceFrame | undefined;
 }
-
-export type Evaluator = Pick<SourceFrame, 'variables' | 'evaluate' | 'complete'>;
 
 /** What is known of an allocation's contents. The runtime API gives only a size. */
 interface BufferLabel {
@@ -45,7 +43,7 @@ export class Program {
   }
 
   /** On the host, only the device's own variables and memory are in view. */
-  evaluator({ code }: StackFrame): Evaluator {
+  viewpoint({ code }: StackFrame): Viewpoint {
     return code ?? this.symbols.outside(this.modules);
   }
 

@@ -1,9 +1,9 @@
-import type { Launch, Module, Outcome, Step, Warp } from '../../emulator/index';
+import type { Allocation, Launch, Module, Outcome, Step, Warp } from '../../emulator/index';
 import { UserError } from '../errors';
 import type { LaunchAttributes } from './attributes';
 import { describeFault, type Finding, type FindingKind } from './findings';
 import { KernelFilter } from './kernel-filter';
-import { hasLane } from './lanes';
+import { formatAddress, hasLane } from './lanes';
 import { Program } from './program';
 import { Session, type SessionListener, type Supervisor } from './session';
 import type { Sources } from './sources';
@@ -99,6 +99,10 @@ export class Run implements Supervisor {
   moduleLoaded(module: Module): void {
     this.program.modules.push(module);
     this.owner.moduleLoaded(module);
+  }
+
+  bufferMade(allocation: Allocation, elementType: string): void {
+    this.program.buffers.set(allocation, { name: allocation.name ?? formatAddress(allocation.address), elementType });
   }
 
   async apiFailed(finding: Finding): Promise<void> {

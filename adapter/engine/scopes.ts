@@ -20,16 +20,16 @@ export function scopesOf(
   stack: readonly StackFrame[],
   focusLane: (lane: number) => void,
 ): Scope[] {
-  const evaluator = program.evaluator(frame);
+  const viewpoint = program.viewpoint(frame);
   const memory: Scope[] = [
     {
       name: 'Global',
       values(): Value[] {
         labelBuffers(program, stack);
-        return [...evaluator.variables('global'), ...allocationValues(program, evaluator)];
+        return [...viewpoint.variables('global'), ...allocationValues(program, viewpoint)];
       },
     },
-    { name: 'Constant', values: () => evaluator.variables('const') },
+    { name: 'Constant', values: () => viewpoint.variables('const') },
   ];
   const { code } = frame;
   if (!code) return memory;

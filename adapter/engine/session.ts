@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { Device, type Launch, type Module, type Outcome, type Step } from '../../emulator/index';
+import { Device, type Allocation, type Launch, type Module, type Outcome, type Step } from '../../emulator/index';
 import { UserError } from '../errors';
 import { prepare, type Exit, type Target } from '../host/index';
 import { createSymbols, displayName, type Symbols } from '../symbols/index';
@@ -27,6 +27,7 @@ export interface RunResult extends Exit {
 /** Takes over a session's launches, to stop them. */
 export interface Supervisor {
   moduleLoaded(module: Module): void;
+  bufferMade(allocation: Allocation, elementType: string): void;
   /** Runs the launch to its end with `Session.advance`. */
   execute(launch: Launch): Promise<void>;
   /** The program waits for this before its call returns. */
@@ -88,6 +89,7 @@ export class Session {
       device: this.device,
       stdio: this.listener.stdio,
       moduleLoaded: (module) => this.supervisor?.moduleLoaded(module),
+      bufferMade: (allocation, elementType) => this.supervisor?.bufferMade(allocation, elementType),
       execute: (launch) => this.execute(launch),
       output: (stream, bytes) => this.listener.output(stream, bytes),
       finding: async (failure) => {

@@ -58,6 +58,9 @@ export class Traps {
   private arrive(pc: number, warp: Warp, lanes: number): number {
     if (!this.enabled) return 0;
     const { symbols, device } = this.program;
+    const seen = this.shown?.warp === warp && this.shown.pc === pc && this.shown.clock === device.clock;
+    // The clock stands still while generated code runs, so it cannot tell this arrival from the next.
+    this.shown = undefined;
     let breakpoints: Armed[] | undefined;
     let stopping = 0;
     let excuse: string | undefined;
@@ -78,8 +81,7 @@ export class Traps {
       stopping ||= hit;
     }
     const entry = pc === this.entryPc;
-    if (!breakpoints && !entry) return 0;
-    if (this.shown?.warp === warp && this.shown.pc === pc && this.shown.clock === device.clock) return 0;
+    if (seen || (!breakpoints && !entry)) return 0;
     this.arrival = { breakpoints: breakpoints ?? [], lanes: stopping || lanes, entry, excuse };
     return this.arrival.lanes;
   }

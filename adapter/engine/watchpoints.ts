@@ -1,8 +1,8 @@
 import type { Outcome, Warp, Watch, WatchHit } from '../../emulator/index';
 import { messageOf } from '../errors';
 import type { BreakpointStatus } from './breakpoints';
-import { describeHit } from './hits';
-import { hasLane } from './lanes';
+import { describeHits } from './hits';
+import { firstLane } from './lanes';
 import type { Program } from './program';
 import { Trigger, type TriggerOptions } from './trigger';
 
@@ -88,10 +88,9 @@ export class Watchpoints {
       if (own.length === 0 || !watchpoint.trigger) continue;
       const { lanes, excuse } = fire(program, watchpoint.trigger, warp, pc, own);
       if (lanes === 0) continue;
-      const stopping = own.filter((hit) => hasLane(lanes, hit.lane));
       ids.push(watchpoint.status.id);
-      lane ??= stopping[0].lane;
-      lines.push(...stopping.map((hit) => describeHit(program, warp, pc, hit, watchpoint.request)));
+      lane ??= firstLane(lanes);
+      lines.push(...describeHits(program, { warp, pc, hits: own }, lanes, watchpoint.request));
       if (excuse) lines.push(excuse);
     }
     return lane === undefined ? undefined : { ids, lane, lines };
