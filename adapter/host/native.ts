@@ -54,8 +54,9 @@ function environmentOf({ env, shimFolder, ours }: NativeProgram, socket: string,
 /** A program whose `main` runs as a child process, against our runtime. */
 export class NativeTarget implements Target {
   private child: ChildProcess | undefined;
-  /** Whether the child leads a process group. On our own terminal it must stay in ours, to be able to read. */
-  private grouped = false;
+  private server: RuntimeServer | undefined;
+  /** A captured child leads a process group. On our own terminal it must stay in ours, to be able to read. */
+  private captured = false;
   private readonly killed = new AbortController();
 
   constructor(private readonly program: NativeProgram) {}
@@ -63,7 +64,7 @@ export class NativeTarget implements Target {
   async run(executor: Executor): Promise<Exit> {
     let fail!: (error: unknown) => void;
     const failure = new Promise<never>((_, reject) => (fail = reject));
-    const server = new RuntimeServer(executor, fail);
+    const server = (this.server = new RuntimeServer(executor, fail));
     const killed = once(this.killed.signal, 'abort');
     try {
       await server.listen();
@@ -92,14 +93,19 @@ export class NativeTarget implements Target {
     this.signal('SIGCONT');
   }
 
+  /** Under a debugger the device's output belongs in the console, wherever the host's goes. */
+  divert(stream: 'stdout' | 'stderr', bytes: Uint8Array): boolean {
+    return !this.captured && (this.server?.latest?.divert(stream, bytes) ?? false);
+  }
+
   private signal(signal: NodeJS.Signals): void {
-    if (this.grouped) signalGroup(this.child?.pid, signal);
+    if (this.captured) signalGroup(this.child?.pid, signal);
     else this.child?.kill(signal);
   }
 
   private async runChild(executor: Executor, server: RuntimeServer): Promise<Exit> {
     const { path, args, cwd, ours } = this.program;
-    const captured = (this.grouped = executor.stdio === 'capture');
+    const captured = (this.captured = executor.stdio === 'capture');
     const env = environmentOf(this.program, server.path, captured);
     const child = spawn(path, args, {
       cwd,
@@ -114,7 +120,7 @@ export class NativeTarget implements Target {
       throw new UserError(`Cannot start ${path}: ${reasonOf(error)}. Check that it is a program for this machine.`);
     });
     const exit = exitOf(code, signal);
-    if (ours || server.reached || signal) return exit;
+    if (ours || server.latest || signal) return exit;
     throw new UserError(
       `${basename(path)} exited with status ${exit.status} and never called warpstep's CUDA runtime, so nothing was checked. ${REBUILD_ADVICE}`,
     );

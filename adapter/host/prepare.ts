@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
 import { reasonOf, UserError } from '../errors';
 import { Compiler } from './build/compile';
+import { languageOf, SOURCE_EXTENSIONS } from './build/languages';
 import type { BuildContext } from './build/tool';
 import { findOnPath, isExecutable, platformProblem } from './build/toolchain';
 import { ptxOf } from './fatbinary';
@@ -11,7 +12,6 @@ import { NativeTarget } from './native';
 import { buildShim } from './shim/build';
 import type { BuildListener, ProgramRequest, Target } from './target';
 
-const SOURCE_EXTENSIONS = ['.cu', '.cpp', '.cc', '.cxx', '.c'];
 const KERNEL_SETTINGS = ['kernel', 'grid', 'block', 'sharedBytes'] as const;
 
 function contextOf(request: ProgramRequest, listener: BuildListener): BuildContext {
@@ -35,12 +35,8 @@ function findExecutable(name: string, { cwd, env }: BuildContext): string {
   if (path) return path;
   requireKind(local, 'file');
   throw new UserError(
-    `Cannot run ${local}: it is not executable, a source file (${SOURCE_EXTENSIONS.join(', ')}) or a .ptx file.`,
+    `Cannot run ${local}: it is not executable, a source file (${SOURCE_EXTENSIONS}) or a .ptx file.`,
   );
-}
-
-function isSource(path: string): boolean {
-  return SOURCE_EXTENSIONS.includes(extname(path));
 }
 
 function isPtx(path: string): boolean {
@@ -53,7 +49,7 @@ async function prepareKernel(
   context: BuildContext,
 ): Promise<Target> {
   const [path] = paths;
-  if (paths.length > 1 || !(isPtx(path) || extname(path) === '.cu')) {
+  if (paths.length > 1 || !(isPtx(path) || languageOf(path) === 'cu')) {
     throw new UserError('A kernel with no host program comes from one .ptx file or one .cu file.');
   }
   if (request.args?.length)
@@ -63,7 +59,7 @@ async function prepareKernel(
   const compiler = await Compiler.open(request, context);
   const text = ptxOf(readFileSync(await compiler.deviceCode(path)));
   if (!text) throw new UserError(`The compiler arguments leave no PTX for ${path}. Choose the target with --arch.`);
-  return new KernelTarget(text, `${basename(path, '.cu')}.ptx`, request, context.cwd);
+  return new KernelTarget(text, `${basename(path, extname(path))}.ptx`, request, context.cwd);
 }
 
 async function prepareProgram(
@@ -72,10 +68,10 @@ async function prepareProgram(
   context: BuildContext,
 ): Promise<Target> {
   const common = { args: request.args ?? [], cwd: context.cwd, env: context.env };
-  const other = paths.find((path) => !isSource(path));
+  const other = paths.find((path) => !languageOf(path));
   if (other && paths.length > 1) {
     throw new UserError(
-      `${other} is not a source file (${SOURCE_EXTENSIONS.join(', ')}). The program's own arguments go after "--".`,
+      `${other} is not a source file (${SOURCE_EXTENSIONS}). The program's own arguments go after "--".`,
     );
   }
   if (other) {

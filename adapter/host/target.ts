@@ -82,4 +82,6 @@ export interface Target {
   /** Holds a host program that is computing, and resolves once its output so far is delivered. */
   suspend?(): Promise<void>;
   resume?(): void;
+  /** Offers what the device prints. Says whether it went to a file or pipe that the program chose in place of ours. */
+  divert?(stream: 'stdout' | 'stderr', bytes: Uint8Array): boolean;
 }

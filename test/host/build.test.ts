@@ -66,12 +66,12 @@ describe('building sources', () => {
 
   it('launches one optimised template kernel from a source with no main', () => {
     const cwd = folderWith({
-      'k.cu':
+      'k.CU':
         '#include <cstdio>\nnamespace ns { template <int N> __global__ void say(int n) { printf("%d", N + n); }\n' +
         'template __global__ void say<1>(int);\ntemplate __global__ void say<20>(int); }\n',
     });
     const run = (kernel: string) =>
-      warpstep(['run', 'k.cu', '--optimize', '--kernel', kernel, '--param', '-3'], { cwd });
+      warpstep(['run', 'k.CU', '--optimize', '--kernel', kernel, '--param', '-3'], { cwd });
     assert.deepEqual(run('say<20>'), { status: 0, stdout: '17', stderr: '' });
     assert.match(run('ns::say').stderr, /has 2 kernels called ns::say[^]*ns::say<1>\(int\)/);
   });

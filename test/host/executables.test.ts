@@ -17,7 +17,7 @@ describe('programs built by the user', () => {
     cwd = folderWith({
       'a.cu':
         '#include <cstdio>\n__global__ void k() { printf("hello\\n"); }\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }\n',
-      'twice.sh': '#!/bin/sh\n./shared && ./shared\n',
+      'twice.sh': '#!/bin/sh\n./shared && ./shared | tr a-z A-Z\n',
       'paths.sh': '#!/bin/sh\n./shared >/dev/null; echo "$LD_LIBRARY_PATH"\n',
     });
     for (const script of ['twice.sh', 'paths.sh']) chmodSync(join(cwd, script), 0o755);
@@ -28,7 +28,7 @@ describe('programs built by the user', () => {
   it('runs one that uses the shared runtime, by name on PATH or from a script', () => {
     const env = { PATH: `${cwd}:${process.env.PATH}` };
     assert.deepEqual(warpstep(['run', 'shared'], { env }), { status: 0, stdout: 'hello\n', stderr: '' });
-    assert.deepEqual(warpstep(['run', './twice.sh'], { cwd }), { status: 0, stdout: 'hello\nhello\n', stderr: '' });
+    assert.deepEqual(warpstep(['run', './twice.sh'], { cwd }), { status: 0, stdout: 'hello\nHELLO\n', stderr: '' });
   });
 
   it('gives the flag that mends a static runtime, or a program that never calls it', () => {

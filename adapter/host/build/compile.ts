@@ -5,6 +5,7 @@ import { UserError } from '../../errors';
 import type { ProgramRequest } from '../target';
 import { cached } from './cache';
 import type { Reads } from './inputs';
+import { languageOf } from './languages';
 import { type Nvcc, openNvcc, requirePlainPath } from './nvcc';
 import type { BuildContext } from './tool';
 
@@ -81,7 +82,9 @@ export class Compiler {
     requirePlainPath(source);
     const output = mode === '-c' ? 'object.o' : 'device.fatbin';
     const name = basename(source);
-    const args = [mode, source, ...this.flags, '-MD'];
+    // nvcc knows extensions only in lower case.
+    const language = /[A-Z]/.test(extname(source)) ? ['-x', languageOf(source)!] : [];
+    const args = [mode, ...language, source, ...this.flags, '-MD'];
     const folder = await this.step(`Compiling ${name}`, args, output, (built) => {
       const rule = readFileSync(join(built, output.replace(/\.\w+$/, '.d')), 'utf8');
       const files = prerequisitesOf(rule).map((path) => (path.startsWith('/') ? path : `${this.context.cwd}/${path}`));

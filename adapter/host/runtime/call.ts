@@ -34,25 +34,40 @@ function byValue<Value>(c: string, read: (cursor: Cursor) => Value): ParameterTy
   return { c, size: (name) => `sizeof ${name}`, put: (name) => `put(&${name}, sizeof ${name});`, read };
 }
 
+/** A value that is sent after its length. */
+function withLength<Value>(
+  c: string,
+  length: (name: string) => string,
+  put: (name: string) => string,
+  decode: (bytes: Buffer) => Value,
+): ParameterType<Value> {
+  return {
+    c,
+    size: (name) => `8 + ${length(name)}`,
+    put: (name) => `put_u64(${length(name)}); ${put(name)};`,
+    read: (cursor) => decode(cursor.sized()),
+  };
+}
+
 export const TYPES = {
   int: byValue('int', (cursor) => cursor.u32() | 0),
   size: byValue('size_t', (cursor) => cursor.u64()),
   /** Handles too. */
   pointer: byValue('void *', (cursor) => cursor.u64()),
   dim3: byValue('dim3', (cursor): Dim3 => [cursor.u32(), cursor.u32(), cursor.u32()]),
-  string: {
-    c: 'const char *',
-    size: (name) => `8 + strlen(${name})`,
-    put: (name) => `put_u64(strlen(${name})); put(${name}, strlen(${name}));`,
-    read: (cursor) => cursor.sized().toString(),
-  } satisfies ParameterType<string>,
+  string: withLength(
+    'const char *',
+    (name) => `strlen(${name})`,
+    (name) => `put(${name}, strlen(${name}))`,
+    String,
+  ),
   /** The values that a launch's argument array points to, with no padding. It needs a parameter called `kernel`. */
-  arguments: {
-    c: 'void **',
-    size: (name) => `8 + arguments_size(${name}, sizes)`,
-    put: (name) => `put_arguments(${name}, sizes);`,
-    read: (cursor) => cursor.sized(),
-  } satisfies ParameterType<Buffer>,
+  arguments: withLength(
+    'void **',
+    (name) => `arguments_size(${name}, sizes)`,
+    (name) => `put_arguments(${name}, sizes)`,
+    (bytes) => bytes,
+  ),
 };
 
 type Parameters = Readonly<Record<string, keyof typeof TYPES>>;

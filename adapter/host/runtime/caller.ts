@@ -16,7 +16,7 @@ export function readU64(bytes: Buffer, offset = 0): number {
 
 /** The host process that is waiting in a call, and its memory. */
 export class Caller {
-  /** Which of its threads made the call. */
+  /** The system's number for the thread that made the call. */
   thread = 0;
   private batch: Uint8Array[] = [];
   private batchBytes = 0;

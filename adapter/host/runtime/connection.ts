@@ -1,3 +1,4 @@
+import { fstatSync, statSync } from 'node:fs';
 import { drainOutput } from '../drain';
 import type { Executor } from '../target';
 import { API } from './api';
@@ -8,11 +9,25 @@ import type { Channel } from './channel';
 import { Context } from './context';
 import { codeOf, CudaError } from './status';
 
+type Stream = 'stdout' | 'stderr';
+
+function isRedirected(thread: number, descriptor: number): boolean {
+  try {
+    const [theirs, ours] = [statSync(`/proc/${thread}/fd/${descriptor}`), fstatSync(descriptor)];
+    return theirs.dev !== ours.dev || theirs.ino !== ours.ino;
+  } catch {
+    // We may not look, so the program prints for itself, which is right wherever its stream leads.
+    return true;
+  }
+}
+
 /** Serves the calls of one host process. */
 export class Connection {
   private readonly caller: Caller;
   private readonly context: Context;
   private readonly sites: CallSites;
+  /** Known for the length of one call. */
+  private redirected: Partial<Record<Stream, boolean>> = {};
 
   constructor(
     channel: Channel,
@@ -33,6 +48,7 @@ export class Connection {
     const cursor = new Cursor(request);
     const [name, call] = API[cursor.u32()];
     this.caller.thread = cursor.u32();
+    this.redirected = {};
     let result: number;
     try {
       result = (await this.invoke(call, cursor)) ?? 0;
@@ -44,6 +60,14 @@ export class Connection {
     }
     this.caller.command('RETURN', result);
     this.caller.flush();
+  }
+
+  divert(stream: Stream, bytes: Uint8Array): boolean {
+    const descriptor = stream === 'stdout' ? 1 : 2;
+    if (!(this.redirected[stream] ??= isRedirected(this.caller.thread, descriptor))) return false;
+    this.caller.command('PRINT', descriptor, bytes.length, 0, bytes);
+    this.caller.flush();
+    return true;
   }
 
   /** Gives the device back what a process that has ended still held. */

@@ -27,8 +27,8 @@ function makePrivateFolder(): string {
 export class RuntimeServer {
   private readonly folder = makePrivateFolder();
   readonly path = join(this.folder, 'socket');
-  /** Whether any process has made a call. */
-  reached = false;
+  /** The process that made the latest call, if any has. */
+  latest: Connection | undefined;
   private readonly server = createServer({ pauseOnConnect: true }, (socket) => void this.accept(new Channel(socket)));
   private readonly channels = new Set<Channel>();
   /** Their memory stays until another process needs the device, so that a debugger can show it after the end. */
@@ -69,7 +69,7 @@ export class RuntimeServer {
   }
 
   private serve(connection: Connection, request: Buffer): Promise<void> {
-    this.reached = true;
+    this.latest = connection;
     while (this.ended.length > 0) this.ended.pop()?.release();
     return connection.serve(request);
   }

@@ -20,6 +20,7 @@ const PRELUDE = String.raw`
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -232,8 +233,15 @@ static void flush_streams(void) {
   fflush(stdout);
 }
 
+static void print(FILE *stream, size_t length) {
+  char *text = malloc(length);
+  get(text, length);
+  fwrite(text, 1, length, stream);
+  fflush(stream);
+  free(text);
+}
+
 static void begin(uint32_t call, size_t argument_bytes) {
-  static uint32_t threads;
   static __thread uint32_t thread;
   if (forked) die("a process made by fork() cannot use CUDA here. Have it call exec() first.");
   pthread_mutex_lock(&lock);
@@ -241,7 +249,7 @@ static void begin(uint32_t call, size_t argument_bytes) {
   if (channel < 0) connect_to_server();
   if (!used) reserve_window();
   used = 1;
-  if (!thread) thread = ++threads;
+  if (!thread) thread = syscall(SYS_gettid);
   uint32_t header[] = { 8 + argument_bytes, call, thread };
   put(header, sizeof header);
 }
@@ -261,6 +269,7 @@ static uint64_t finish(void) {
       case UNMAP: mmap(address, length, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0); munmap(command.twin, length); break;
       case CHANGES: put_changes(address, length, command.twin); break;
       case MERGE: merge(address, length, command.twin); break;
+      case PRINT: print((uintptr_t)address == 1 ? stdout : stderr, length); break;
       case BACKTRACE: put_backtrace(); break;
     }
   }

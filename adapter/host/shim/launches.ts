@@ -59,7 +59,6 @@ static size_t arguments_size(void **arguments, const uint32_t *sizes) {
 }
 
 static void put_arguments(void **arguments, const uint32_t *sizes) {
-  put_u64(arguments_size(arguments, sizes));
   for (uint32_t i = 0; arguments && i < sizes[0]; i++) put(arguments[i], sizes[i + 1]);
 }
 `;

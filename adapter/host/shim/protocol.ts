@@ -21,6 +21,8 @@ export const COMMANDS = [
   'MERGE',
   /** Answered with a length and that much text: a hexadecimal offset and a path for each calling frame. */
   'BACKTRACE',
+  /** (descriptor, length) The bytes follow, and go to standard output (1) or standard error (2). */
+  'PRINT',
 ] as const;
 
 export type Command = (typeof COMMANDS)[number];
