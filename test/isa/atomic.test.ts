@@ -65,7 +65,7 @@ describe('atom and red', () => {
       const sum = elementwise(like, type, (a, b) =>
         finish(like, format, add(format.decode(a), format.decode(b), 'rn')),
       );
-      return forms(place, /16/.test(type) ? 'add.noftz' : 'add', type, sum);
+      return forms(place, /16/.test(type) ? 'add.noftz' : 'add', type, (old, b) => sum(old, b));
     }),
   );
 

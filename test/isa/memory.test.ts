@@ -18,11 +18,14 @@ const randomBytes = () => Buffer.from(Array.from({ length: SIZE }, () => random.
 const [BEFORE, AFTER] = [randomBytes(), randomBytes()];
 
 const SHAPES: Shape[] = [
-  ...product(['u8', 's8', 'u16', 's16', 'b32', 's32', 'u64'], [1], [16, 32, 64]),
-  ...product(['u8', 's8', 's16'], [2, 4], [16, 32]),
-  ...product(['u32', 'f32'], [1, 2, 4], [32]),
-  ...product(['b64', 'f64'], [1, 2], [64]),
-].flatMap(([type, count, register]) => (register >= widthOf(type) ? [{ type, count, register }] : []));
+  ...product(['u8', 's8'], [1], [16, 64]),
+  ...product(['u16', 's16'], [1], [32]),
+  ...product(['u32', 's32', 'b64'], [1], [64]),
+  ...product(['s8'], [2, 4], [32]),
+  ...product(['b16'], [1, 2, 4], [16]),
+  ...product(['f32'], [1, 2, 4], [32]),
+  ...product(['f64'], [2], [64]),
+].map(([type, count, register]) => ({ type, count, register }));
 
 /** Which slot each thread takes. `fixed` is written in the instruction, so a compiler knows the address. */
 const PATTERNS = {

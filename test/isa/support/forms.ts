@@ -179,7 +179,11 @@ function check(subject: Form): void {
   });
   const distinct = runs.filter((run, index) => index === 0 || !Buffer.from(run).equals(Buffer.from(runs[0])));
   for (const run of distinct) compare(subject, variants, tuples, new BigUint64Array(run));
-  assert.equal(distinct.length, 1, 'the result depends on the block size or on the kind of device');
+  if (distinct.length === 1) return;
+  const [first, other] = distinct.map((run) => new BigUint64Array(run));
+  const index = first.findIndex((bits, at) => bits !== other[at]);
+  const tuple = tuples[Math.floor(index / (first.length / tuples.length))];
+  assert.fail(`on (${tuple.map(hex).join(', ')}) one run gives ${hex(first[index])} and another ${hex(other[index])}`);
 }
 
 /** Declares a test that runs each form on edge values and random ones, and lists all the forms that fail. */
@@ -193,6 +197,6 @@ export function itComputes(title: string, forms: readonly Form[]): void {
         return [`${subject.code} ${(error as Error).message}`];
       }
     });
-    assert.ok(failures.length === 0, `${failures.length} of ${forms.length} forms fail:\n${failures.join('\n')}`);
+    if (failures.length > 0) assert.fail(`${failures.length} of ${forms.length} forms fail:\n${failures.join('\n')}`);
   });
 }
