@@ -11,6 +11,8 @@ export interface Declaration {
   readonly name: string;
   readonly type: () => Type;
   readonly parameter: boolean;
+  /** Whether it is `const` or a reference, so that it keeps its first value. */
+  readonly fixed: boolean;
   readonly file: number | undefined;
   readonly line: number;
   readonly location: Location | undefined;
@@ -32,6 +34,7 @@ export interface InlinedCall {
   readonly call: { readonly file: number; readonly line: number; readonly column: number };
 }
 
+const FIXED_TYPES: readonly number[] = [TAG.const, TAG.reference, TAG.rvalueReference];
 const NAMED_TYPES: readonly number[] = [TAG.struct, TAG.class, TAG.union, TAG.enumeration, TAG.typedef];
 
 /** The DWARF of one module. Each index is built when it is first needed. */
@@ -107,7 +110,8 @@ export class DebugInfo {
     if ((!parameter && entry.tag !== TAG.variable) || !entry.name) return [];
     const [file, line] = [entry.number(AT.declFile), entry.number(AT.declLine) ?? 0];
     const location = locationOf(entry, this.ptx);
-    return [{ name: lastName(entry.name), type: () => typeOf(entry.type), parameter, file, line, location }];
+    const fixed = FIXED_TYPES.includes(entry.type?.tag ?? 0);
+    return [{ name: lastName(entry.name), type: () => typeOf(entry.type), parameter, fixed, file, line, location }];
   }
 }
 

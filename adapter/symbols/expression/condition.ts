@@ -1,4 +1,4 @@
-import type { GlobalMemory, Warp } from '../../../emulator/index';
+import { lowestLane, type GlobalMemory, type Warp } from '../../../emulator/index';
 import { Compiler, type Names } from './compile';
 import { explained, explaining } from './error';
 import type { Node } from './syntax';
@@ -6,8 +6,6 @@ import { Thread } from './thread';
 
 /** Gives those of the lanes for which something holds. There is at least one lane. */
 type Filter = (thread: Thread, lanes: number) => number;
-
-const lowestLane = (lanes: number): number => 31 - Math.clz32(lanes & -lanes);
 
 /** `&&`, `||` and `!` work on whole masks, so that a part that is the same in every lane is evaluated once. */
 function filterOf(node: Node, compiler: Compiler): Filter {

@@ -42,7 +42,8 @@ export class Thread {
 
   setRegister(register: Register, bits: bigint): void {
     const before = this.frame.register(register);
-    this.frame.setRegister(register, bits);
+    if (!this.frame.setRegister(register, bits))
+      throw new Problem(`${register.name} holds a fixed address, and cannot be changed`);
     this.undo?.push(() => this.frame.setRegister(register, before));
   }
 

@@ -1,6 +1,6 @@
 import type { SourceLocation } from '../../../emulator/index';
 import { cached } from '../lazy';
-import { matchesFunction } from '../names';
+import { matchesFunction, partsOf } from '../names';
 import type { FunctionMap, Instance } from './function-map';
 import type { ModuleMap } from './module-map';
 import { realPath } from './paths';
@@ -8,6 +8,7 @@ import { realPath } from './paths';
 /** The lines that one function or inlined copy has in one file. */
 interface Span {
   readonly code: FunctionMap;
+  readonly instance: Instance;
   first: number;
   last: number;
   /** For each line, its instructions, in runs that each get a stop of their own. */
@@ -20,7 +21,7 @@ function spansOfPtx(module: ModuleMap): Span[] {
   return module.allFunctions().map((code) => {
     const stops = new Map<number, number[][]>();
     code.body.instructions.forEach(({ line }, index) => cached(stops, line, () => [[] as number[]])[0].push(index));
-    return { code, first: code.code.ptx.line, last: code.body.endLine, stops };
+    return { code, instance: code.instance, first: code.code.ptx.line, last: code.body.endLine, stops };
   });
 }
 
@@ -41,6 +42,7 @@ function spansOfFunction(code: FunctionMap, real: string): Span[] {
       const { line } = source;
       const span = cached(spans, instance, () => ({
         code,
+        instance,
         first: instance.firstLine ?? line,
         last: line,
         stops: new Map(),
@@ -93,6 +95,15 @@ function pcsOfLine(span: Span, line: number): number[] {
     .flatMap((index) => span.code.code.pcOf(index) ?? []);
 }
 
+/** The code that copies a capture has the line of its use in the lambda. A breakpoint there means the lambda alone. */
+function ownersOf(spans: readonly Span[], line: number): Span[] {
+  const having = spans.filter(({ stops }) => stops.has(line));
+  const nesting = ({ instance }: Span): number =>
+    partsOf(instance.symbol).filter((part) => part.startsWith('{')).length;
+  const deepest = Math.max(0, ...new Set(having.filter(({ first }) => first < line).map(nesting)));
+  return deepest === 0 ? having : having.filter((span) => nesting(span) >= deepest);
+}
+
 const spansByFile = new WeakMap<ModuleMap, Map<string, Span[]>>();
 
 export function placesOfLine(
@@ -109,7 +120,7 @@ export function placesOfLine(
   const spans = all.filter(({ first, last }) => first <= wanted && wanted <= last);
   const lines = new Set(spans.flatMap(({ stops }) => [...stops.keys()].filter((line) => line >= wanted)));
   for (const line of [...lines].sort((a, b) => a - b)) {
-    const pcs = new Set(all.flatMap((span) => pcsOfLine(span, line)));
+    const pcs = new Set(ownersOf(all, line).flatMap((span) => pcsOfLine(span, line)));
     if (pcs.size > 0) return { line, pcs: [...pcs] };
   }
   return undefined;

@@ -45,7 +45,7 @@ function operandOf(declaration: Declaration, site: Site): Operand {
   const unavailable = (why: string): Operand =>
     unknown(type, new Unknown(`'${name}' is unavailable: ${why}`, 'unavailable'));
   if (index < code.bodyStart()) return unavailable('the function has not stored its parameters yet');
-  const location = certainLocation(declaration, site);
+  const location = certainLocation(declaration, code, index);
   if (location?.kind === 'memory') return inFrame(type, location.symbol, location.offset);
   if (location?.kind === 'constant' && isScalar(type)) return fromBits(type, location.bits);
   if (location?.kind === 'register' && isScalar(type) && code.code.mayBeSet(location, pc))
@@ -88,11 +88,11 @@ function isDeclared(declaration: Declaration, block: Block, { code, index, level
   if (!source || source.path !== code.module.pathOf(declaration.file ?? 0)) return write === undefined;
   if (source.line !== declaration.line || declaration.location?.kind === 'memory')
     return source.line > declaration.line;
-  return certainLocation(declaration, { code, index }) !== undefined;
+  return certainLocation(declaration, code, index) !== undefined;
 }
 
 /** Without DWARF there are still the parameters and local arrays that the PTX declares. */
-function declaredInPtx({ code, body }: FunctionMap): Local[] {
+export function declaredInPtx({ code, body }: FunctionMap): Local[] {
   const own = body.variables.filter(({ space, name }) => space === 'local' && !name.startsWith('__local_depot'));
   const parameters = code.ptx.parameters.filter((parameter): parameter is Variable => parameter.kind === 'variable');
   return [...parameters, ...own].map((variable) => ({

@@ -9,8 +9,8 @@ import { fromBits, memberNamed, type Operand } from '../expression/operand';
 import { lazy } from '../lazy';
 import type { ModuleMap } from '../lines/module-map';
 import { endsWithParts, partsOf } from '../names';
-import { memberNames, type Type } from '../types';
-import { localsAt, type Local, type Site } from './locals';
+import { memberNames, UNSIGNED, type Type } from '../types';
+import { declaredInPtx, localsAt, type Local, type Site } from './locals';
 import { registerNamed, registerNames, registerOperand } from './registers';
 import { staticsOf, type StaticVariable } from './statics';
 
@@ -90,6 +90,7 @@ export class Scope implements Names {
       this.enumerator(name) ??
       CONSTANTS.get(name) ??
       this.special(name) ??
+      this.declaredInPtx(name) ??
       (name.startsWith('$') ? this.find(`%${name.slice(1)}`) : undefined)
     );
   }
@@ -98,6 +99,15 @@ export class Scope implements Names {
     const local = this.locals().findLast((candidate) => candidate.name === name);
     const variable = local?.static && this.statics().find(({ symbol }) => symbol === local.static);
     return variable ? this.operandOf(variable) : local?.static ? undefined : local?.operand();
+  }
+
+  private declaredInPtx(name: string): Operand | undefined {
+    return (
+      this.site &&
+      declaredInPtx(this.site.code)
+        .find((local) => local.name === name)
+        ?.operand()
+    );
   }
 
   private self(): Operand | undefined {
@@ -110,16 +120,16 @@ export class Scope implements Names {
     return self && memberNamed(self, name);
   }
 
-  /** Such as `%clock`. Which of them exist is the machine's business. */
+  /** Such as `%lanemask_lt`. Which of them exist is the machine's business. */
   private special(name: string): Operand | undefined {
-    if (!this.site || !/^%(lanemask_(eq|lt|le|gt|ge)|n?smid|nwarpid|gridid|clock(64)?|\w+_smem_size)$/.test(name))
+    if (!this.site || !/^%(lanemask_(eq|lt|le|gt|ge)|n?smid|nwarpid|gridid|\w+_smem_size)$/.test(name))
       return undefined;
     const load: Operand['load'] = ({ warp, lane }) => {
       const value = warp!.special(lane, name);
       if (value === undefined) throw new Problem(`${name} cannot be read here`);
-      return value < 0 ? value >>> 0 : value;
+      return value;
     };
-    return { type: builtInType(name.endsWith('64') ? 'uint64_t' : 'unsigned')!, uniform: false, load };
+    return { type: UNSIGNED, uniform: false, load };
   }
 
   /** C++ looks from the innermost namespace outwards. Failing that, a name that only one variable has will do. */
