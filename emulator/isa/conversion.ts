@@ -2,7 +2,7 @@ import { bitsOf, isFloat, isSigned, type TypeName } from '../ptx/types';
 import { BYTES, INTEGERS, type Decoder, type Family } from './decoder';
 import { FLOATS, Format, limiter, ROUNDINGS, type FloatType } from './float-formats';
 import type { Float, Rounding } from './values/float';
-import { fromInt } from './values/rounding';
+import { fromInt, largestOf } from './values/rounding';
 
 const TO_INTEGRAL = ['rni', 'rzi', 'rmi', 'rpi'] as const;
 
@@ -31,13 +31,15 @@ function toFloat(c: Decoder, to: TypeName, from: TypeName): void {
   const rounding = c.option(ROUNDINGS) ?? 'rn';
   const toIntegral = isFloat(from) ? c.option(TO_INTEGRAL) : undefined;
   const limit = limiter(c);
+  const largest = format.small && c.has('satfinite') ? largestOf(format.small) : undefined;
+  const bound = (value: Float): Float => (largest ? value.clamp(-largest, largest) : value);
   const source = (which: number): Float =>
     isFloat(from)
       ? integral(formatOf(from, flushes).read(c, which, 'wider')[0], toIntegral)
       : fromInt(c.read(which, from, 'wider'), to === 'f64', format.working(rounding));
   // The first source of a pair goes to the upper half.
   const values = format.count === 2 ? [source(2), source(1)] : [source(1)];
-  c.write(0, to, format.pack(values.map(limit), rounding), 'wider');
+  c.write(0, to, format.pack(values.map(limit).map(bound), rounding), 'wider');
 }
 
 function pack(c: Decoder): void {

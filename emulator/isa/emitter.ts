@@ -20,7 +20,7 @@ export interface Exchange {
 }
 
 /** How many words each lane can hand over. Results follow them. */
-export const OPERAND_ROWS = 8;
+export const OPERAND_ROWS = 9;
 export const RESULT_ROWS = 2;
 
 /** What an instruction needs from other lanes or from the machine, with the operands that it hands over. */

@@ -8,12 +8,21 @@ const FULL = ['f32', 'f64'] as const;
 
 type Rounded = (rounding: AnyRounding, values: Float[], c: Decoder) => Float;
 
+/**
+ * An f64 result carries the payload of a NaN operand. Which of two it takes would be up to V8's choice of registers,
+ * so all operands after the first NaN become zero.
+ */
+function withOneNaN(values: Float[]): Float[] {
+  if (!values[0].isDouble) return values;
+  return values.map((value, i) => values.slice(0, i).reduce((kept, earlier) => kept.zeroWhereNaN(earlier), value));
+}
+
 function rounded(sources: number, compute: Rounded, types: readonly FloatType[] = FLOATS): Definition {
   return (c) => {
     const format = Format.of(c, types);
     const rounding = c.option(ROUNDINGS) ?? 'rn';
     const limit = limiter(c);
-    format.map(c, sources, (...values) => limit(compute(format.working(rounding), values, c)), rounding);
+    format.map(c, sources, (...values) => limit(compute(format.working(rounding), withOneNaN(values), c)), rounding);
   };
 }
 

@@ -22,12 +22,11 @@ function accumulate(c: Decoder, type: TypeName, a: Int, b: Int, operation: 'add'
   if (type === 's32' && !carryIn && !carryOut && c.has('sat')) {
     return c.write(0, type, a.widen()[operation](b).saturate(32, true));
   }
-  const first = a.as(false)[operation](b);
-  const result = carryIn ? first[operation](c.machine.readCarry()) : first;
-  if (carryOut) {
-    const wrapped = (before: Int, after: Int): Word => (operation === 'add' ? after.lt(before) : before.lt(after));
-    c.machine.writeCarry(wrapped(a.as(false), first).or(wrapped(first, result)).and(1));
-  }
+  if (!carryIn && !carryOut) return c.write(0, type, a[operation](b));
+  // Hardware subtracts by adding the complement, so after a subtraction the flag is set if nothing was borrowed.
+  const partial = a.as(false).add(operation === 'add' ? b : b.not());
+  const result = partial.add(carryIn ? c.machine.readCarry() : Number(operation === 'sub'));
+  if (carryOut) c.machine.writeCarry(partial.lt(a).or(result.lt(partial)).and(1));
   c.write(0, type, result);
 }
 

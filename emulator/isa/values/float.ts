@@ -131,6 +131,11 @@ export class Float {
     return new Float(this.vectors.map((own, i) => masks[i].select(other[i], own)));
   }
 
+  zeroWhereNaN(other: Float): Float {
+    const numbers = other.apply('eq', other).vectors;
+    return new Float(this.vectors.map((own, i) => own.and(numbers[i])));
+  }
+
   /** Subnormal values become zeros of the same sign. */
   flush(): Float {
     const { bits } = this;

@@ -80,6 +80,8 @@ const biasOf = (format: SmallFormat): number => 2 ** (format.exponentBits - 1) -
 const infinityOf = (format: SmallFormat): number => (2 ** format.exponentBits - 1) << format.fractionBits;
 const signBitOf = (format: SmallFormat): number => format.exponentBits + format.fractionBits;
 
+export const largestOf = (format: SmallFormat): number => (2 - 2 ** -format.fractionBits) * 2 ** biasOf(format);
+
 export function flushSmall(bits: Word, format: SmallFormat): Word {
   const tiny = bits.and(infinityOf(format)).eq(0);
   return tiny.select(bits.and(1 << signBitOf(format)), bits);
