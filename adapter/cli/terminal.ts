@@ -31,7 +31,7 @@ export function print(stream: Stream, content: string | Uint8Array): boolean {
   return write(stream, content);
 }
 
-export function isTerminal(stream: Stream): boolean {
+function isTerminal(stream: Stream): boolean {
   return isatty(DESCRIPTORS[stream]) && process.env.TERM !== 'dumb';
 }
 

@@ -76,6 +76,13 @@ describe('building sources', () => {
     assert.match(run('ns::say').stderr, /has 2 kernels called ns::say[^]*ns::say<1>\(int\)/);
   });
 
+  it('keeps the text of a macro from a shell', () => {
+    const cwd = folderWith({ 'a.c': '#include <stdio.h>\nint main(void) { printf("%s", TEXT); }\n' });
+    const run = (text: string) => warpstep(['run', 'a.c', '-D', `TEXT="${text}"`], { cwd });
+    assert.match(run('$HOME').stderr, /would pass the "\$" in .* to a shell/);
+    assert.equal(run('a; b & c').stdout, 'a; b & c');
+  });
+
   const REFUSALS: [string, string, string, RegExp][] = [
     [
       'a compile error',

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Finding } from '../../adapter/engine/index';
+import { type Finding, parseAttributes, Session } from '../../adapter/engine/index';
 import { API } from '../../adapter/host/runtime/api';
 import { folderWith, TEST_ENV, WARPSTEP, warpstep } from '../support/cli';
 import { needsCompiler } from '../support/compiler';
@@ -74,6 +74,18 @@ describe('the CUDA runtime', () => {
 
   it('keeps host and device output in order', () => {
     assert.equal(scenario('order').stdout, 'printf device 1\ncout device 2\ndone\n');
+  });
+
+  it('keeps that order when the output is captured', async () => {
+    let text = '';
+    const attributes = parseAttributes({
+      program: PROGRAM,
+      args: ['order'],
+      env: { WARPSTEP_CACHE_DIR: TEST_ENV.WARPSTEP_CACHE_DIR },
+    });
+    const output = (_: string, bytes: Uint8Array) => (text += Buffer.from(bytes).toString());
+    await new Session(attributes, { stdio: 'capture', output, diagnostics: assert.fail, progress: () => {} }).run();
+    assert.equal(text, 'printf device 1\ncout device 2\ndone\n');
   });
 
   it("passes the program's streams and status through", () => {

@@ -30,7 +30,7 @@ export interface Product<Facts> {
 type Step<Facts> = (folder: string) => Promise<{ reads: Reads; facts: Facts }>;
 type Manifest<Facts> = Product<Facts> & Snapshot;
 
-export function cacheFolder(env: NodeJS.ProcessEnv): string {
+function cacheFolder(env: NodeJS.ProcessEnv): string {
   return resolve(env.WARPSTEP_CACHE_DIR || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'warpstep'));
 }
 

@@ -34,6 +34,13 @@ export function requirePlainPath(path: string): void {
   throw new UserError(`nvcc would pass the ${JSON.stringify(character)} in ${path} to a shell. Use a path without it.`);
 }
 
+function requirePlainArgument(arg: string): void {
+  if (arg.startsWith('-I')) return requirePlainPath(arg.slice(2));
+  const character = /[$`]/.exec(arg)?.[0];
+  if (character)
+    throw new UserError(`nvcc would pass the "${character}" in ${arg} to a shell. Put that text in a header instead.`);
+}
+
 function readSurvey(log: string, { cwd, env }: BuildContext): Omit<Survey, 'release'> {
   const all = (pattern: RegExp): string[] => [...log.matchAll(pattern)].map((match) => match[1]);
   const toolkit = all(/^#\$ _HERE_=(.*)/gm).flatMap((bin) =>
@@ -81,7 +88,7 @@ function filesNamedIn(args: readonly string[], cwd: string): string[] {
 export async function openNvcc(userArgs: readonly string[], context: BuildContext): Promise<Nvcc> {
   const { env, cwd } = context;
   const path = requireNvcc(env);
-  for (const arg of userArgs) if (arg.startsWith('-I')) requirePlainPath(arg.slice(2));
+  userArgs.forEach(requirePlainArgument);
   const programs = [path, ...['gcc', 'g++', 'as', 'ld'].flatMap((name) => findOnPath(name, env) ?? [])];
   const settings = Object.entries(env).filter(([name]) => ENVIRONMENT.test(name));
   // The folder matters only to relative paths, and with no arguments or settings there are none.

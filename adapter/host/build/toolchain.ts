@@ -34,7 +34,7 @@ export function findNvcc(env: NodeJS.ProcessEnv): string | undefined {
   );
 }
 
-export function findCCompiler(env: NodeJS.ProcessEnv): string | undefined {
+function findCCompiler(env: NodeJS.ProcessEnv): string | undefined {
   return ['gcc', 'cc', 'clang', env.CC].map((command) => command && findOnPath(command, env)).find(Boolean);
 }
 

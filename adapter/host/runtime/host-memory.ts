@@ -14,7 +14,7 @@ export interface Place {
   readonly onHost: boolean;
 }
 
-export function inDeviceWindow(address: number): boolean {
+function inDeviceWindow(address: number): boolean {
   return address >= GLOBAL_WINDOW.start && address < GLOBAL_WINDOW.start + GLOBAL_WINDOW.size;
 }
 
