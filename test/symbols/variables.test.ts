@@ -109,7 +109,7 @@ describe('variables', () => {
       'int[2][1][2]',
       'float (*)[8]',
       'const char *',
-      'Box<short,2>',
+      'Box<short, 2>',
       'float (**)[8]',
       '__half',
       'lambda',
@@ -163,6 +163,7 @@ describe('variables', () => {
       },
       ...{
         'colour == BLUE && mode == Mode::On': 'true',
+        'Second(point).tag': '8',
         '(Colour)5': 'GREEN',
         'bits.a - 6': '-1',
         'h * h': '0.009995',

@@ -77,7 +77,8 @@ function readType(entry: Entry): Type {
 
 function nameOf({ name = '' }: Entry): string {
   if (LAMBDA.test(name)) return 'lambda';
-  return /^(__C\d+)?$/.test(name) ? '(unnamed)' : displayName(name);
+  // Versions of nvcc differ in how they space template arguments.
+  return /^(__C\d+)?$/.test(name) ? '(unnamed)' : displayName(name).replace(/, */g, ', ');
 }
 
 function lengthOf(range: Entry): number {
@@ -115,20 +116,21 @@ function structType(entry: Entry): Type {
   const name = nameOf(entry);
   const size = entry.number(AT.byteSize);
   if (size === undefined || entry.own(AT.declaration)) return opaque(name);
-  const members = lazy(() => entry.children.flatMap(membersOf));
-  return WRAPPED_FLOATS.get(name) ?? { kind: 'struct', name, size, members, lambda: LAMBDA.test(entry.name ?? '') };
+  const lambda = LAMBDA.test(entry.name ?? '');
+  // The one capture that has no name is `this`.
+  const members = lazy(() => entry.children.flatMap((child) => membersOf(child, child.name ?? (lambda ? 'this' : ''))));
+  return WRAPPED_FLOATS.get(name) ?? { kind: 'struct', name, size, members, lambda };
 }
 
 const beingRead = new Set<Entry>();
 
 /** An anonymous union or struct gives its members in its place, and a base with no data gives nothing. */
-function membersOf(entry: Entry): Member[] {
+function membersOf(entry: Entry, name: string): Member[] {
   const offset = memberOffsetOf(entry);
   const isData = (entry.tag === TAG.member && !entry.own(AT.declaration)) || entry.tag === TAG.inheritance;
   if (!isData || offset === undefined || beingRead.has(entry)) return [];
   const type = typeOf(entry.type);
-  const { name } = entry;
-  const base = entry.tag === TAG.inheritance || BASE_MEMBER.test(name ?? '');
+  const base = entry.tag === TAG.inheritance || BASE_MEMBER.test(name);
   if (name && !base) return [{ name: lastName(name), type, offset, ...bitFieldOf(entry, offset, type) }];
   beingRead.add(entry);
   const inner = type.kind === 'struct' ? type.members() : [];

@@ -1,6 +1,8 @@
 import { lowestLane, type GlobalMemory, type Warp } from '../../../emulator/index';
+import { cached } from '../lazy';
 import { Compiler, type Names } from './compile';
 import { explained, explaining } from './error';
+import { remembered, type Operand } from './operand';
 import type { Node } from './syntax';
 import { Thread } from './thread';
 
@@ -40,7 +42,12 @@ export function compileCondition(
   names: Names,
   memory: GlobalMemory,
 ): (warp: Warp, lanes: number) => number {
-  const compiler = new Compiler({ names, readOnly: 'A condition cannot assign. To compare, write ==' });
+  const operands = new Map<string, Operand>();
+  const value = (name: string): Operand => cached(operands, name, () => remembered(names.value(name)));
+  const compiler = new Compiler({
+    names: { value, type: (name) => names.type(name) },
+    readOnly: 'A condition cannot assign. To compare, write ==',
+  });
   const filter = explaining(text, () => filterOf(compiler.parse(text), compiler));
   return (warp, lanes) => {
     try {

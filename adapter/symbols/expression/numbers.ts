@@ -5,9 +5,10 @@ import type { FloatType, ScalarType } from '../types';
 export type Scalar = number | bigint;
 
 const SAFE = BigInt(Number.MAX_SAFE_INTEGER);
+const NEGATIVE_SAFE = -SAFE;
 
 function narrow(value: bigint): Scalar {
-  return value <= SAFE && value >= -SAFE ? Number(value) : value;
+  return value <= SAFE && value >= NEGATIVE_SAFE ? Number(value) : value;
 }
 
 export function wrapBits(value: Scalar, bits: number, signed: boolean): Scalar {
@@ -19,7 +20,12 @@ export function wrapperOf(type: Exclude<ScalarType, FloatType>): (value: Scalar)
   const bits = 8 * type.size;
   const signed = type.kind === 'integer' && type.signed;
   const spare = 32 - bits;
-  if (spare < 0) return (v) => (typeof v === 'number' && (signed || v >= 0) ? v + 0 : wrapBits(v, bits, signed));
+  if (spare < 0) {
+    // V8 works on machine words where the width is a literal 64.
+    const wrap64 = (v: bigint): bigint => (signed ? BigInt.asIntN(64, v) : BigInt.asUintN(64, v));
+    const slow = (v: Scalar): Scalar => (bits === 64 ? narrow(wrap64(BigInt(v))) : wrapBits(v, bits, signed));
+    return (v) => (typeof v === 'number' && (signed || v >= 0) ? v + 0 : slow(v));
+  }
   if (signed) return (v) => (typeof v === 'number' ? (v << spare) >> spare : wrapBits(v, bits, true));
   return (v) => (typeof v === 'number' ? (v << spare) >>> spare : wrapBits(v, bits, false));
 }
@@ -78,7 +84,8 @@ export function scratchBits(size: number): bigint {
 }
 
 export function setScratchBits(bits: bigint, size: number): void {
-  for (let offset = 0; offset < size; offset += 8) view.setBigUint64(offset, bits >> BigInt(8 * offset), true);
+  view.setBigUint64(0, bits, true);
+  for (let offset = 8; offset < size; offset += 8) view.setBigUint64(offset, bits >> BigInt(8 * offset), true);
 }
 
 const FLOAT_DECODERS: Record<FloatType['format'], () => number> = {

@@ -156,13 +156,38 @@ export function scalarOf(operand: Operand): Operand<ScalarType> {
   return operand as Operand<ScalarType>;
 }
 
+function keepsValue(from: ScalarType, to: ScalarType): boolean {
+  if (to.kind === 'float') {
+    return from.kind === 'float'
+      ? from.format === to.format || from.size < to.size
+      : 2 * from.size <= to.size && to.size > 2;
+  }
+  if (from.kind !== 'integer' || to.kind !== 'integer') return from.kind === to.kind;
+  if (to.style === 'bool') return false;
+  return from.signed === to.signed ? from.size <= to.size : to.signed && from.size < to.size;
+}
+
 export function convert<T extends ScalarType>(operand: Operand, to: T): Operand<T> {
   const { type: from, load } = scalarOf(operand);
   if ([from.kind, to.kind].sort().join() === 'float,pointer')
     throw new Problem(`A ${spell(from)} cannot be converted to ${spell(to)}`);
-  if (from === to) return computed(to, load, operand);
+  if (keepsValue(from, to)) return computed(to, load, operand);
   const change = converter(from, to);
   return computed(to, (thread) => change(load(thread)), operand);
+}
+
+/** Reads a scalar once for each lane, however often an expression that changes nothing names it. */
+export function remembered(operand: Operand): Operand {
+  const { load, uniform } = operand;
+  let [last, lane, value]: [Thread | undefined, number, Scalar] = [undefined, 0, 0];
+  const recall: Load = (thread) => {
+    if (thread === last && (uniform || thread.lane === lane)) return value;
+    value = load(thread);
+    last = thread;
+    lane = thread.lane;
+    return value;
+  };
+  return { ...operand, load: recall };
 }
 
 /** Evaluates all that needs evaluating once, so that showing the result has no effects and meets no errors. */

@@ -172,7 +172,7 @@ function withCaptures(local: Local): Local[] {
   const self = local.name === 'this' ? local.operand() : undefined;
   if (self?.type.kind !== 'pointer' || self.type.target.kind !== 'struct' || !self.type.target.lambda) return [local];
   return self.type.target.members().map((member) => ({
-    name: member.name.replace(/^__this$/, 'this'),
+    name: member.name,
     key: member,
     parameter: false,
     line: local.line,

@@ -6,7 +6,7 @@ import { partsOf } from '../names';
 import { arrayOf, typeOfPtx, type Type } from '../types';
 
 /** Strings, virtual tables, initialisers and the toolkit's own objects. */
-const COMPILER_MADE = /^(\$|__unnamed_|__const[_$]|__cudart_|__T\d|__nv_static_.*\$|_ZT[VTCIS]|_ZGV)/;
+const COMPILER_MADE = /^(\$|__unnamed_|__const[_$]|__cudart_|__T\d|_ZT[VTCIS]|_ZGV)|\$\d+$/;
 const LIBRARY_NAMESPACES = ['cuda', 'thrust', 'cub', 'std', 'cooperative_groups'];
 
 export function declaredType({ type, dimensions }: Variable): Type {
