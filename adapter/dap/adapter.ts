@@ -93,7 +93,7 @@ export class Adapter extends DebugSession {
       stopped: (stop) => this.stopped(stop),
       breakpointChanged: (status) =>
         this.client.send('breakpoint', { reason: 'changed', breakpoint: toBreakpoint(this.client, status) }),
-      ended: (status) => {
+      ended: (status): void => {
         this.inspector.forget();
         this.lifecycle.end(status);
       },

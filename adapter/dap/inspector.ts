@@ -143,7 +143,7 @@ export class Inspector {
     const row = text.split('\n')[line === undefined ? 0 : this.client.lineFromClient(line) - 1] ?? '';
     const typed = row.slice(0, this.client.columnFromClient(column) - 1);
     const { start, names } = this.engine.complete(typed, this.frame(frameId));
-    // With no start, every client replaces the `length` characters before the cursor. They disagree on how it counts.
+    // VS Code replaces the `length` characters before the cursor, and misreads a `start` that counts from 1.
     return { targets: names.map((label) => ({ label, length: typed.length - start })) };
   }
 

@@ -75,7 +75,7 @@ export class Lifecycle {
     try {
       await this.load(configuration);
     } catch (error) {
-      if (this.attempts <= 1) this.configuration = undefined;
+      if (this.configuration === configuration) this.configuration = undefined;
       throw error;
     }
   }

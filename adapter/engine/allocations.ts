@@ -2,7 +2,7 @@ import type { Allocation } from '../../emulator/index';
 import { ExpressionError, type Value, type Viewpoint } from '../symbols/index';
 import { formatAddress } from './lanes';
 import type { Program, StackFrame } from './program';
-import { renamed } from './values';
+import { fact, renamed } from './values';
 
 /** Names and types allocations after the variables that point into them, the kernel's own parameters first. */
 export function labelBuffers({ device, buffers }: Program, stack: readonly StackFrame[]): void {
@@ -27,17 +27,29 @@ function asArray(viewpoint: Viewpoint, { address, size }: Allocation, elementTyp
   }
 }
 
-/** The live allocations that are not variables. One of unknown type shows as 32-bit words, or else as bytes. */
+/** One of unknown type shows as 32-bit words, or else as bytes. */
+function allocationValue(program: Program, viewpoint: Viewpoint, allocation: Allocation, prefix = ''): Value {
+  const label = program.buffers.get(allocation);
+  const name = prefix + (label?.name ?? formatAddress(allocation.address));
+  const value =
+    (label && asArray(viewpoint, allocation, label.elementType)) ??
+    asArray(viewpoint, allocation, allocation.size % 4 === 0 ? 'unsigned int' : 'unsigned char');
+  return value ? renamed(value, name) : fact(name, `${allocation.size} bytes`);
+}
+
+const MOST_LISTED = 100;
+
+/** The live allocations that are not variables. Many go into one entry that is read in pages, except those with names. */
 export function allocationValues(program: Program, viewpoint: Viewpoint): Value[] {
   const variables = new Set(program.modules.flatMap((module) => [...module.variables.values()].map((v) => v.address)));
-  const allocations = [...program.device.memory.allocations()].filter(({ address }) => !variables.has(address));
-  return allocations.flatMap((allocation) => {
-    const label = program.buffers.get(allocation);
-    const value =
-      (label && asArray(viewpoint, allocation, label.elementType)) ??
-      asArray(viewpoint, allocation, allocation.size % 4 === 0 ? 'unsigned int' : 'unsigned char');
-    return value ? [renamed(value, label?.name ?? allocation.name ?? formatAddress(allocation.address))] : [];
-  });
+  const all = [...program.device.memory.allocations()].filter(({ address }) => !variables.has(address));
+  const many = all.length > MOST_LISTED;
+  const listed = many ? all.filter((allocation) => program.buffers.has(allocation)).slice(-MOST_LISTED) : all;
+  const values = listed.map((allocation) => allocationValue(program, viewpoint, allocation));
+  if (!many) return values;
+  const children = (start = 0, count = all.length): Value[] =>
+    all.slice(start, start + count).map((item, i) => allocationValue(program, viewpoint, item, `[${start + i}] `));
+  return [...values, { ...fact('all allocations', `${all.length}`), childCount: all.length, indexed: true, children }];
 }
 
 /** The element of a labelled allocation that holds these bytes. */

@@ -67,9 +67,9 @@ export class Debugger {
     const run = mode === 'debug' ? this.createRun(attributes) : undefined;
     const session = run?.session ?? new Session(attributes, this.listener);
     const loaded: Loaded = (this.loaded = { attributes, session, run, built: false, over: false });
-    await end(previous);
     this.breakpoints.attach(run?.program);
     if (run) this.watchpoints.attach(run.program);
+    await end(previous);
     try {
       await session.build();
       loaded.built = true;

@@ -1,4 +1,4 @@
-import type { Dim3, Warp } from '../../emulator/index';
+import { lanesOf, type Dim3, type Warp } from '../../emulator/index';
 
 export const WARP_SIZE = 32;
 
@@ -6,12 +6,8 @@ export function hasLane(mask: number, lane: number): boolean {
   return ((mask >>> lane) & 1) === 1;
 }
 
-export function firstLane(mask: number): number {
-  return 31 - Math.clz32(mask & -mask);
-}
-
-export function lanesOf(mask: number): number[] {
-  return Array.from({ length: WARP_SIZE }, (_, lane) => lane).filter((lane) => hasLane(mask, lane));
+export function maskOf(items: readonly { readonly lane: number }[]): number {
+  return items.reduce((mask, { lane }) => mask | (1 << lane), 0);
 }
 
 /** As in `0-15, 17`. */

@@ -3,7 +3,7 @@ import { UserError } from '../errors';
 import type { LaunchAttributes } from './attributes';
 import { describeFault, type Finding, type FindingKind } from './findings';
 import { KernelFilter } from './kernel-filter';
-import { formatAddress, hasLane } from './lanes';
+import { formatAddress, hasLane, maskOf } from './lanes';
 import { Program } from './program';
 import { Session, type SessionListener, type Supervisor } from './session';
 import type { Sources } from './sources';
@@ -38,6 +38,8 @@ export class Run implements Supervisor {
   private pausing = false;
   /** A step has run out of the code that it was in, and ends at the next kernel line that any thread reaches. */
   private steppingToEntry = false;
+  /** Where threads come into the user's code: the start of the outermost such function of the last step. */
+  private ownEntry: number | undefined;
 
   constructor(
     private readonly attributes: LaunchAttributes,
@@ -72,7 +74,10 @@ export class Run implements Supervisor {
       return this.resume();
     }
     const lane = this.threads.focusAmong(warp, 1 << this.threads.laneOf(warp));
-    const step = planStep(this.program, warp, lane, kind, stop.stack(threadOf(warp)));
+    const stack = stop.stack(threadOf(warp));
+    const outermost = stack.findLast(({ library }) => !library)?.code?.frame.function;
+    this.ownEntry = outermost && this.program.symbols.bodyStart(outermost);
+    const step = planStep(this.program, warp, lane, kind, stack);
     const isAhead = stop.shownPc(warp, lane) !== undefined && warp.depth(lane) <= step.depth;
     if (isAhead && step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) {
       return this.announce({ reason: 'step', thread: threadOf(warp) });
@@ -181,7 +186,9 @@ export class Run implements Supervisor {
     const { breakpoints, lanes, entry, excuse } = this.traps.arrival;
     const thread = this.focusOn(warp, lanes);
     if (entry) this.traps.awaitEntry(undefined);
-    if (breakpoints.length === 0) return { reason: this.steppingToEntry ? 'step' : 'entry', thread };
+    if (breakpoints.length === 0) {
+      return this.steppingToEntry ? this.land(warp, this.threads.laneOf(warp)) : { reason: 'entry', thread };
+    }
     this.program.prefersPtx = breakpoints.some(({ inPtx }) => inPtx);
     const reason = breakpoints.some(({ site }) => 'path' in site) ? 'breakpoint' : 'function breakpoint';
     return { reason, thread, breakpointIds: breakpoints.map(({ id }) => id), message: excuse };
@@ -190,29 +197,27 @@ export class Run implements Supervisor {
   private reviewWatch(outcome: Extract<Outcome, { kind: 'watch' }>): StopCause | undefined {
     const report = this.owner.watchpoints.review(this.program, outcome);
     if (!report) return undefined;
-    const { warp, pc } = outcome;
-    const { lanes = 0 } = warp.groups.find((group) => hasLane(group.lanes, report.lane)) ?? {};
+    const { warp, pc, hits } = outcome;
     return {
       reason: 'data breakpoint',
       thread: this.focusOn(warp, 1 << report.lane),
       breakpointIds: report.ids,
       message: report.lines.join('\n'),
-      shownAt: { warp, lanes, pc },
+      shownAt: { warp, lanes: maskOf(hits), pc },
     };
   }
 
   /** A step that leaves the user's code goes on until it is back. One whose lane exits passes to the next thread. */
   private reviewStep(launch: Launch, { warp, lane }: Step): StopCause | undefined {
     this.traps.step = undefined;
-    if (launch.failure) this.steppingToEntry = true;
-    else if (hasLane(warp.live, lane)) return this.land(warp, lane);
-    else if (!this.isOwn(launch)) this.steppingToEntry = true;
-    else {
-      const next = this.threads.runningWarp();
+    if (!launch.failure) {
+      if (hasLane(warp.live, lane)) return this.land(warp, lane);
+      // In a library's kernel, a trap finds the next call of the user's code far sooner than steps would.
+      const next = this.isOwn(launch) ? this.threads.runningWarp() : undefined;
       if (next) return this.land(next, this.threads.focusAmong(next, next.active || next.live));
-      this.steppingToEntry = true;
-      this.traps.awaitEntry(this.program.symbols.bodyStart(launch.kernel));
+      this.traps.awaitEntry(this.ownEntry);
     }
+    this.steppingToEntry = true;
     return undefined;
   }
 
@@ -230,6 +235,7 @@ export class Run implements Supervisor {
   /** Any stop ends the step or the pause that was under way. */
   private announce(cause: StopCause): void {
     this.traps.step = undefined;
+    if (this.steppingToEntry) this.traps.awaitEntry(undefined);
     this.pausing = this.steppingToEntry = false;
     const { warp } = cause.thread;
     if (warp && !cause.shownAt) this.traps.showAt(warp, warp.frames(this.threads.laneOf(warp))[0].pc);

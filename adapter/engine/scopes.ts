@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
-import type { Group, Warp } from '../../emulator/index';
+import { lowestLane, type Group, type Warp } from '../../emulator/index';
 import { UserError } from '../errors';
 import { displayName, type Value } from '../symbols/index';
 import { allocationValues, labelBuffers } from './allocations';
-import { firstLane, formatAddress, formatDim3, formatLanes } from './lanes';
+import { formatAddress, formatDim3, formatLanes } from './lanes';
 import { leadingFrame, type Program, type StackFrame } from './program';
 import { fact } from './values';
 
@@ -68,7 +68,7 @@ function formatMask(mask: number): string {
 }
 
 function groupFact(program: Program, warp: Warp, { pc, lanes, waitsFor }: Group): Value {
-  const { name, source } = leadingFrame(program.stack(warp, firstLane(lanes)));
+  const { name, source } = leadingFrame(program.stack(warp, lowestLane(lanes)));
   const { instruction, function: code, synthetic } = program.device.locate(pc);
   const place = source ? `${basename(source.path)}:${source.line}` : name;
   const members = [fact('mask', formatMask(lanes)), fact('pc', formatAddress(pc)), fact('function', name)];

@@ -1,12 +1,19 @@
-import { setImmediate } from 'node:timers/promises';
-import { Device, type Allocation, type Launch, type Module, type Outcome, type Step } from '../../emulator/index';
+import {
+  Device,
+  lowestLane,
+  type Allocation,
+  type Launch,
+  type Module,
+  type Outcome,
+  type Step,
+} from '../../emulator/index';
 import { UserError } from '../errors';
 import { prepare, type Exit, type Target } from '../host/index';
 import { createSymbols, displayName, type Symbols } from '../symbols/index';
 import type { LaunchAttributes } from './attributes';
 import { describeApiFailure, describeFault, FindingLog, userFrames, withSourceNames, type Finding } from './findings';
-import { firstLane } from './lanes';
 import { Progress } from './progress';
+import { Slices } from './slices';
 
 export interface SessionListener {
   /** `inherit` hands the program our own three streams, and leaves `output` only what the device prints. */
@@ -34,20 +41,15 @@ export interface Supervisor {
   apiFailed(finding: Finding): Promise<void>;
 }
 
-/** In warp instructions: a few milliseconds of the slowest code, and yet enough to hide the cost of the call. */
-const FUEL = 10_000;
-/** How long the device may run before requests and signals get their turn. */
-const SLICE_MS = 8;
-
 /** One build and one run of a program. With no supervisor it never stops, and keeps no state for inspection. */
 export class Session {
   readonly device: Device;
   readonly symbols: Symbols;
   private readonly findings = new FindingLog();
   private readonly progress: Progress;
+  private readonly slices = new Slices();
   private readonly ending = new AbortController();
   private target: Target | undefined;
-  private sliceEnd = 0;
 
   constructor(
     private readonly attributes: LaunchAttributes,
@@ -57,7 +59,9 @@ export class Session {
     this.device = new Device({
       inspectable: supervisor !== undefined,
       seed: attributes.seed,
-      print: (stream, bytes): void => listener.output(stream, bytes),
+      print: (stream, bytes): void => {
+        if (!this.target?.divert?.(stream, bytes)) listener.output(stream, bytes);
+      },
     });
     this.symbols = createSymbols(this.device);
     this.progress = new Progress((message) => listener.progress(message));
@@ -126,18 +130,17 @@ export class Session {
   async advance(launch: Launch, step?: Step, interrupted?: () => boolean): Promise<Outcome> {
     this.progress.begin();
     try {
-      for (;;) {
-        if (performance.now() >= this.sliceEnd) {
+      for (let ran = false; ; ran = true) {
+        if (this.slices.over) {
           this.progress.update(() => describeProgress(launch));
-          await setImmediate();
-          this.sliceEnd = performance.now() + SLICE_MS;
+          await this.slices.next(ran);
         }
         if (this.terminated) {
           launch.abort();
           return { kind: 'finished' };
         }
         if (interrupted?.()) return { kind: 'fuel' };
-        const outcome = launch.run(FUEL, step);
+        const outcome = launch.run(this.slices.fuel, step);
         if (outcome.kind === 'fault') this.listener.finding?.(describeFault(outcome.fault, launch, this.symbols));
         if (outcome.kind !== 'fuel') return outcome;
       }
@@ -148,7 +151,7 @@ export class Session {
 
   /** The error that ends a run which has reached something that we cannot emulate. */
   refusal({ message, warp, pc }: Extract<Outcome, { kind: 'unsupported' }>): UserError {
-    const lane = firstLane(warp.active || warp.live);
+    const lane = lowestLane(warp.active || warp.live);
     const callers = warp.frames(lane).slice(1);
     const source = userFrames(this.symbols, [pc, ...callers.map((frame) => frame.pc)])[0]?.source;
     return new UserError(`${source ? `${source.path}:${source.line}: ` : ''}${withSourceNames(message)}`);

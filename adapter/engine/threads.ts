@@ -1,6 +1,6 @@
-import type { Dim3, Launch, Warp } from '../../emulator/index';
+import { lowestLane, type Dim3, type Launch, type Warp } from '../../emulator/index';
 import { UserError } from '../errors';
-import { firstLane, formatDim3, hasLane, WARP_SIZE } from './lanes';
+import { formatDim3, hasLane, WARP_SIZE } from './lanes';
 
 /** A warp of a resident block, or the host program. */
 export interface Thread {
@@ -53,13 +53,13 @@ export class Threads {
 
   laneOf(warp: Warp): number {
     const lane = this.focusLanes.get(warp);
-    return lane !== undefined && hasLane(warp.live, lane) ? lane : firstLane(warp.active || warp.live);
+    return lane !== undefined && hasLane(warp.live, lane) ? lane : lowestLane(warp.active || warp.live);
   }
 
   /** Focuses one of these lanes: the one that the user is following, if it is among them. */
   focusAmong(warp: Warp, lanes: number): number {
     const followed = this.focusLanes.get(warp);
-    const lane = followed !== undefined && hasLane(lanes, followed) ? followed : firstLane(lanes);
+    const lane = followed !== undefined && hasLane(lanes, followed) ? followed : lowestLane(lanes);
     this.focusLanes.set(warp, lane);
     return lane;
   }

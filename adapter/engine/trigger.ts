@@ -1,7 +1,6 @@
-import type { Warp } from '../../emulator/index';
+import { lanesOf, type Warp } from '../../emulator/index';
 import { messageOf, UserError } from '../errors';
 import { checkSyntax, type SourceFrame, type Symbols } from '../symbols/index';
-import { lanesOf } from './lanes';
 
 export interface TriggerOptions {
   /** Tested for each lane. */

@@ -37,7 +37,7 @@ export function renamed(value: Value, name: string): Value {
 
 /** Finds an element by its index, since a search of millions would take too long. */
 export function childNamed(parent: Pick<Value, 'indexed' | 'childCount' | 'children'>, name: string): Value {
-  const index = parent.indexed ? Number(/^\[?(\d+)\]?$/.exec(name)?.[1]) : NaN;
+  const index = parent.indexed ? Number(/^\[?(\d+)(\]|$)/.exec(name)?.[1]) : NaN;
   const candidates = parent.indexed ? (index < parent.childCount ? parent.children(index, 1) : []) : parent.children();
   const child = candidates.find((candidate) => parent.indexed || candidate.name === name);
   if (!child) throw new UserError(`There is no ${name} here.`);

@@ -1,8 +1,8 @@
-import type { Outcome, Warp, Watch, WatchHit } from '../../emulator/index';
+import { lowestLane, type Outcome, type Warp, type Watch, type WatchHit } from '../../emulator/index';
 import { messageOf } from '../errors';
 import type { BreakpointStatus } from './breakpoints';
 import { describeHits } from './hits';
-import { firstLane } from './lanes';
+import { maskOf } from './lanes';
 import type { Program } from './program';
 import { Trigger, type TriggerOptions } from './trigger';
 
@@ -89,7 +89,7 @@ export class Watchpoints {
       const { lanes, excuse } = fire(program, watchpoint.trigger, warp, pc, own);
       if (lanes === 0) continue;
       ids.push(watchpoint.status.id);
-      lane ??= firstLane(lanes);
+      lane ??= lowestLane(lanes);
       lines.push(...describeHits(program, { warp, pc, hits: own }, lanes, watchpoint.request));
       if (excuse) lines.push(excuse);
     }
@@ -117,7 +117,7 @@ function fire(
   pc: number,
   hits: WatchHit[],
 ): { lanes: number; excuse?: string } {
-  const lanes = hits.reduce((mask, hit) => mask | (1 << hit.lane), 0);
+  const lanes = maskOf(hits);
   try {
     return { lanes: trigger.fire(program.symbols, warp, lanes, pc) };
   } catch (error) {

@@ -26,6 +26,18 @@ describe('findings in the debugger', () => {
     assert.equal((await editor.ask('exceptionInfo')).exceptionId, 'assertion');
   });
 
+  for (const [mood, kind, place] of [
+    ['skew', 'misaligned-access', 'skew @skew'],
+    ['sink', 'invalid-access', 'dive @dive'],
+    ['standoff', 'deadlock', 'standoff @standoff'],
+  ]) {
+    it(`stop at ${kind} in ${place}`, async () => {
+      assert.equal(await editor.debug(moods, [], { args: [mood] }), `exception in ${place}`);
+      assert.equal((await editor.ask('exceptionInfo')).exceptionId, kind);
+      assert.equal(await editor.go(), 'exited 0');
+    });
+  }
+
   it('hold the host at a call that fails', async () => {
     assert.equal(await editor.debug(moods, [], { args: ['shape'] }), 'exception in host code @shape');
     assert.match((await editor.ask('exceptionInfo')).description, /cudaErrorInvalidConfiguration/);

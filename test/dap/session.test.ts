@@ -66,7 +66,7 @@ describe('a debug session', () => {
   it('runs without debugging, and still reports a fault', async () => {
     assert.equal(await editor.debug(moods, ['tally'], { args: ['overrun'], noDebug: true }), 'exited 0');
     assert.equal(printed(), 'cudaErrorIllegalAddress\n');
-    const { output, source, line } = editor.bodies('output').find(({ category }) => category === 'console');
+    const { output, source, line } = editor.bodies('output').find((body) => body.source);
     assert.match(output, /error: invalid-access/);
     assert.deepEqual([source.path, line], [moods.path, moods.line('tally')]);
   });
@@ -77,6 +77,14 @@ describe('a debug session', () => {
     assert.equal(await editor.go('restart'), 'breakpoint in greet @greet');
     assert.equal(await editor.print('round'), '1');
     assert.throws(() => process.kill(pid, 0), /ESRCH/);
+  });
+
+  it('runs only the last of several restarts that overlap', async () => {
+    await editor.debug(moods, ['greet'], { args: ['greet'] });
+    await Promise.all([editor.ask('restart'), editor.ask('restart'), editor.ask('restart')]);
+    assert.equal(await editor.nextStop(), 'breakpoint in greet @greet');
+    await editor.breakAt(moods, ['greeted']);
+    assert.deepEqual(await editor.valuesAtEachStop('round'), ['0', '0', '1']);
   });
 
   it('reports progress in an endless kernel, pauses it, and takes a breakpoint while it runs', async () => {

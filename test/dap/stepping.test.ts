@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { dirname } from 'node:path';
 import { needsCompiler } from '../support/compiler';
 import { program, withEditor, type Editor } from '../support/dap';
 
@@ -48,6 +49,21 @@ describe('stepping', () => {
   it('passes through toolkit headers', async () => {
     await stopOnceAt('atomic', 5);
     assert.equal(await editor.go('stepIn'), 'step in flow @long');
+  });
+
+  it("goes from a functor through a library's kernel to its next call, in this thread or another", async () => {
+    const functor = program('functor.cu');
+    await editor.debug(functor, ['square'], { cwd: dirname(functor.path) });
+    await editor.breakAt(functor, []);
+    assert.deepEqual(
+      (await editor.frames()).map(({ presentationHint }) => presentationHint),
+      ['normal', 'subtle'],
+    );
+    for (const x of [1, 64, 65]) {
+      assert.equal(await editor.go('next'), 'step in Square::operator() @square');
+      assert.equal(await editor.print('x'), `${x}`);
+    }
+    assert.equal(await editor.go('next'), 'exited 0');
   });
 
   it("is not stolen by other warps' plain breakpoints, nor stopped twice by one where it lands", async () => {

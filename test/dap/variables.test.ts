@@ -50,6 +50,17 @@ describe('variables and expressions', () => {
     assert.equal((await editor.children(big.variablesReference)).at(-1)?.value, '990000 more');
   });
 
+  it('pages a long list of allocations, and keeps those with names in view', async () => {
+    await editor.debug(program('moods.cu'), ['overrun'], { args: ['hoard'] });
+    const global = await editor.view('Global');
+    assert.deepEqual([Object.keys(global), global['all allocations']], [['bins', 'all allocations'], '501']);
+    const variablesReference = await editor.open('Global', 'all allocations');
+    const [{ name }] = await editor.children(variablesReference, { filter: 'indexed', start: 500, count: 1 });
+    assert.equal(name, '[500] bins');
+    await editor.watch({ variablesReference, name });
+    assert.equal(await editor.go(), 'data breakpoint in tally @tally');
+  });
+
   it('changes values, and the program sees them', async () => {
     await editor.debug(memory, { read: { hitCondition: '1' }, store: { hitCondition: '1' } });
     const row = await editor.open('Shared', 'tile', '[1]');

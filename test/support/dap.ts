@@ -55,8 +55,7 @@ export class Editor extends DebugClient {
     }
   }
 
-  async ask<T = any>(command: string, args?: object): Promise<T> {
-    // eslint-disable-line @typescript-eslint/no-explicit-any
+  async ask(command: string, args?: object): Promise<DebugProtocol.Response['body']> {
     return (await this.send(command, args)).body;
   }
 

@@ -27,6 +27,23 @@ __global__ void doubt() {
   assert(threadIdx.x != 3); // @assert
 }
 
+__global__ void skew(char* bytes) {
+  *(int*)(bytes + 2) = 1; // @skew
+}
+
+__device__ int dive(int depth) {
+  return dive(depth + 1) + 1; // @dive
+}
+
+__global__ void sink(int* out) {
+  *out = dive(0);
+}
+
+__global__ void standoff() {
+  if (threadIdx.x == 0) __syncthreads();
+  else __syncwarp(); // @standoff
+}
+
 int main(int, char** argv) {
   std::string mood = argv[1];
   int* data;
@@ -45,6 +62,13 @@ int main(int, char** argv) {
   if (mood == "spin") spin<<<1, 32>>>(data);
   if (mood == "overrun") overrun<<<1, 64>>>(data);
   if (mood == "doubt") doubt<<<1, 8>>>();
+  if (mood == "skew") skew<<<1, 1>>>((char*)data);
+  if (mood == "sink") sink<<<1, 1>>>(data);
+  if (mood == "standoff") standoff<<<1, 32>>>();
+  if (mood == "hoard") {
+    for (int i = 0; i < 500; i++) cudaMalloc(&data, 8);
+    overrun<<<1, 1>>>(data);
+  }
   if (mood == "shape") doubt<<<1, 2000>>>(); // @shape
   if (mood == "crash") raise(SIGSEGV);
   if (mood == "wait") {
