@@ -1,12 +1,13 @@
 import { AccessRoutine, type AccessForm, type Resolver } from './access-routine';
 import { ControlFlow } from './control-flow';
+import { Dispatcher } from './dispatcher';
 import type { FunctionCode } from './function-code';
 import { Invariants } from './invariants';
 import { Locals } from './locals';
 import { RegionEmitter } from './region-emitter';
 import { REGION_SLOTS } from './register-use';
 import { EXIT, PC_STEP, REGION_SHIFT, STATE, VARIANT, VARIANTS } from './state';
-import { brIf, load, loop, op, when } from './wasm/code';
+import { store } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
 /** What generated code needs of the machine. */
@@ -15,6 +16,7 @@ export interface Runtime {
   /** Whether every register is stored, for a debugger to see. */
   readonly inspectable: boolean;
   readonly resolve: Resolver;
+  functionAt(pc: number): FunctionCode;
   hasTrap(pc: number): boolean;
   /** Called when lanes arrive at a trap. Returns zero to let them run on. */
   readonly trap: (pc: number) => number;
@@ -22,16 +24,19 @@ export interface Runtime {
 
 /** Compiles regions when they are first needed, and runs them. */
 export class Compiler {
-  /** Runs the group in `STATE` as one of the variants until the scheduler is needed, and returns why. */
-  readonly run: (variant: number) => number;
+  private readonly dispatch: Callable;
   private readonly table = new WebAssembly.Table({ element: 'anyfunc', initial: 0 });
   private readonly missing: Callable;
   private readonly routines = new Map<string, Callable>();
   private readonly invariants = new Map<FunctionCode, Invariants>();
 
   constructor(private readonly runtime: Runtime) {
-    this.missing = new WasmFunction(1).instantiate('missing', runtime.memory, EXIT.missing);
-    this.run = this.dispatcher();
+    const stub = new WasmFunction(1);
+    this.missing = stub.instantiate('missing', runtime.memory, [
+      store(STATE.variant, stub.parameters[0]),
+      EXIT.missing,
+    ]);
+    this.dispatch = new Dispatcher().instantiate(runtime.memory, this.table);
   }
 
   /** Makes room for every pc below this one. */
@@ -46,8 +51,19 @@ export class Compiler {
       this.table.set(VARIANTS * (pc >> REGION_SHIFT) + variant, this.missing);
   }
 
-  compile(code: FunctionCode, pc: number, variant: number): void {
+  /** Runs the group in `STATE` until the scheduler is needed, and returns why. */
+  run(stepping: boolean): number {
+    for (;;) {
+      const status = this.dispatch(stepping ? 1 : 0);
+      if (status !== EXIT.missing) return status;
+      const state = new Int32Array(this.runtime.memory.buffer);
+      this.compile(state[STATE.pc / 4], state[STATE.variant / 4]);
+    }
+  }
+
+  private compile(pc: number, variant: number): void {
     const { runtime } = this;
+    const code = runtime.functionAt(pc);
     const { inspectable } = runtime;
     const { slots, leaders } = code.listing;
     const base = (pc >> REGION_SHIFT) << REGION_SHIFT;
@@ -92,27 +108,5 @@ export class Compiler {
     if (!this.routines.has(key))
       this.routines.set(key, new AccessRoutine(form).instantiate(this.runtime.memory, this.runtime.resolve));
     return this.routines.get(key)!;
-  }
-
-  /** Follows calls, returns and jumps from region to region, without leaving WebAssembly. */
-  private dispatcher(): Callable {
-    const wasm = new WasmFunction(1);
-    const [variant] = wasm.parameters;
-    const status = wasm.local();
-    const [pc, depth, limitDepth] = [load(STATE.pc), load(STATE.depth), load(STATE.limitDepth)];
-    const index = op('i32.add', op('i32.mul', op('i32.shr_u', pc, REGION_SHIFT), VARIANTS), variant);
-    const beforeLimit = op(
-      'select',
-      op('i32.lt_u', pc, load(STATE.limitPc)),
-      op('i32.gt_u', depth, limitDepth),
-      op('i32.eq', depth, limitDepth),
-    );
-    return wasm.instantiate('dispatch', this.runtime.memory, [
-      loop((again) => [
-        when(status.tee([variant, wasm.callIndirect(this.table, index)]), op('return', status)),
-        brIf(again, op('i32.and', beforeLimit, op('i32.gt_s', load(STATE.budget), 0))),
-      ]),
-      EXIT.switch,
-    ]);
   }
 }

@@ -42,7 +42,7 @@ export class ControlFlow {
   goTo(target: number, from: number): Code {
     if (target === this.end) return op('unreachable');
     if (target >> REGION_SHIFT !== this.base >> REGION_SHIFT) return this.exit(EXIT.continue, target);
-    const check = when(op('i32.ge_u', target, this.locals.limit), this.exit(EXIT.switch, target));
+    const check = when(op('i32.ge_u', target, this.locals.limit), this.exit(EXIT.continue, target));
     if (target <= from) return [check, this.locals.pc.set(target), br(this.dispatch)];
     return [check, br(this.labelOf(target))];
   }

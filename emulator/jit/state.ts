@@ -29,6 +29,14 @@ export const STATE = fields(0, 4, [
   /** The running group stops when it gets to this call depth and position, or returns past them. */
   'limitDepth',
   'limitPc',
+  /** The same, for the groups that only the scheduler knows. */
+  'outerDepth',
+  'outerPc',
+  /** Whether generated code may switch between groups by itself, and the last entry of its list of them. */
+  'mayPark',
+  'parked',
+  /** The variant that was found missing. */
+  'variant',
   /** Warp instructions left. */
   'budget',
   /** The lanes that take a branch, and where to. */
@@ -94,12 +102,17 @@ export const ENTRY = fields(0, 4, [
 ]);
 export const ENTRY_BYTES = 32;
 
+/** A group that generated code has set aside. A warp has at most 32, after an entry of zeros. */
+export const PARKED = fields(0, 4, ['pc', 'lanes', 'frame', 'stack', 'depth']);
+export const PARKED_BYTES = 32;
+export const PARKED_START = 32 * ROW + PARKED_BYTES;
+
 /** The running thread's local memory, as an entry. */
 export const LOCAL_ENTRY = 24 * ROW;
 /** Where a faulty access goes instead. */
 export const SINK = 25 * ROW;
 
-export const PARAMETERS = { physical: 32 * ROW, size: 32764, address: GLOBAL_WINDOW.start + 3 * 2 ** 24 } as const;
+export const PARAMETERS = { physical: 48 * ROW, size: 32764, address: GLOBAL_WINDOW.start + 3 * 2 ** 24 } as const;
 
 /** The upper bits of an address select its entry. `shift` leaves them. */
 export const SHARED_TABLE = { start: 2 ** 16, shift: 18 } as const;
@@ -109,7 +122,7 @@ export const HEAP_START = GLOBAL_TABLE.start + (GLOBAL_WINDOW.size / 2 ** GLOBAL
 
 /** Why generated code came back. */
 export const EXIT = fields(0, 1, [
-  /** To go on in another region. The scheduler never sees it. */
+  /** To go on in another region, or at the limit. The scheduler never sees it. */
   'continue',
   /** The group reached its limit or used up its budget. */
   'switch',

@@ -1,5 +1,5 @@
 import { lowestLane } from '../isa/lanes';
-import { ROW, STATE, WARP } from '../jit/state';
+import { PARKED, PARKED_BYTES, PARKED_START, ROW, STATE, WARP } from '../jit/state';
 import type { Heap } from './heap';
 
 /** The lanes of a warp that have the same call stack and position. */
@@ -67,6 +67,33 @@ export class Groups {
     const catchesUpFirst = other !== undefined && depth > depthOfInterest;
     this.heap.setWord(STATE.limitDepth, catchesUpFirst ? depth : depthOfInterest);
     this.heap.setWord(STATE.limitPc, catchesUpFirst ? this.positionAt(other, depth) : 0);
+    this.keepLimit();
+  }
+
+  /** Takes over from generated code where the running group is, and the groups that it has set aside. */
+  readBack(running: RunningGroup, pc: number): void {
+    const { heap } = this;
+    running.pc = pc;
+    running.lanes = heap.word(STATE.lanes);
+    running.frame = heap.word(STATE.frame) >>> 0;
+    running.stack = heap.word(STATE.stack);
+    running.depth = heap.word(STATE.depth);
+    if (heap.word(STATE.parked) < PARKED_START) return;
+    this.remove(running);
+    for (let entry = heap.word(STATE.parked); entry >= PARKED_START; entry -= PARKED_BYTES) {
+      const field = (offset: number): number => heap.word(entry + offset);
+      this.settle(
+        new RunningGroup(
+          field(PARKED.pc),
+          field(PARKED.lanes),
+          field(PARKED.frame) >>> 0,
+          field(PARKED.stack),
+          field(PARKED.depth),
+        ),
+      );
+    }
+    this.all.unshift(running);
+    this.keepLimit();
   }
 
   /** Takes some lanes out of a group, or gives the group itself for all of them. `settle` must follow for both. */
@@ -114,6 +141,14 @@ export class Groups {
       woken.resting = false;
       this.settle(woken);
     }
+  }
+
+  /** Empties the parked list. The limit stays, now as that of the groups here. */
+  private keepLimit(): void {
+    const { heap } = this;
+    heap.setWord(STATE.parked, PARKED_START - PARKED_BYTES);
+    heap.setWord(STATE.outerDepth, heap.word(STATE.limitDepth));
+    heap.setWord(STATE.outerPc, heap.word(STATE.limitPc));
   }
 
   private partingDepth(a: RunningGroup, b: RunningGroup): number {

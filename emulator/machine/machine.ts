@@ -37,6 +37,7 @@ export class Machine {
       memory: this.heap.memory,
       inspectable: options.inspectable,
       resolve: (form, lanes, pc) => this.runner!.resolve(form, lanes, pc),
+      functionAt: (pc) => this.code.functionAt(pc)!,
       hasTrap: (pc) => this.traps.has(pc),
       trap: (pc) => this.runner!.trap(pc),
     });

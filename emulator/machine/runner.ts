@@ -1,6 +1,5 @@
-import { ALL_LANES } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
-import { EXIT, STATE, VARIANT } from '../jit/state';
+import { EXIT, STATE } from '../jit/state';
 import { AccessResolver } from './access-resolver';
 import type { Fault, Faults } from './faults';
 import type { RunningGroup } from './groups';
@@ -36,7 +35,7 @@ export type Outcome =
 
 const FINISHED = { kind: 'finished' } as const;
 const FUEL = { kind: 'fuel' } as const;
-/** Keeps a budget inside 32 bits, and makes V8 switch to optimised code, which it does only between calls. */
+/** Keeps a budget inside 32 bits, and lets V8 switch to optimised code, which it does only between calls. */
 const MAX_BUDGET = 20_000;
 
 /** Runs the groups that the scheduler picks. Where it stops never changes what runs next. */
@@ -86,13 +85,13 @@ export class Runner {
 
   /** For generated code. */
   trap(pc: number): number {
-    this.readBack(pc);
+    this.warp.order.readBack(this.group, pc);
     return (this.trapped = this.machine.traps.fire(pc, this.warp, this.group.lanes));
   }
 
   /** For generated code. */
   resolve(form: AccessForm, lanes: number, pc: number): number {
-    this.readBack(pc);
+    this.warp.order.readBack(this.group, pc);
     return this.accesses.resolve(this.warp, form, lanes);
   }
 
@@ -112,9 +111,8 @@ export class Runner {
     const { hits } = this.accesses;
     // Under a limit that no depth reaches, generated code comes back at once.
     warp.order.publishLimit(group, stepping ? 2 ** 30 : (followed?.depth ?? 0));
-    const outcome = this.conclude(
-      this.execute(end, stepping ? VARIANT.stepping : group.lanes === ALL_LANES ? VARIANT.full : VARIANT.masked),
-    );
+    this.machine.heap.setWord(STATE.mayPark, stepping || step?.warp === warp ? 0 : 1);
+    const outcome = this.conclude(this.execute(end, stepping));
     warp.block.update(warp);
     if (!hits) return outcome;
     this.accesses.hits = undefined;
@@ -137,7 +135,7 @@ export class Runner {
     return { kind: 'step', warp };
   }
 
-  private execute(end: number, variant: number): number {
+  private execute(end: number, stepping: boolean): number {
     const { machine, warp, group } = this;
     const { heap, compiler } = machine;
     const budget = Math.min(Math.min(end, this.scheduler.turnEnd) - machine.clock, MAX_BUDGET);
@@ -151,23 +149,10 @@ export class Runner {
     heap.setWord(STATE.frame, group.frame);
     heap.setWord(STATE.stack, group.stack);
     heap.setWord(STATE.depth, group.depth);
-    let status;
-    while ((status = compiler.run(variant)) === EXIT.missing) {
-      const pc = heap.word(STATE.pc);
-      compiler.compile(machine.code.functionAt(pc)!, pc, variant);
-    }
+    const status = compiler.run(stepping);
     machine.clock = deadline - heap.word(STATE.budget);
-    this.readBack(heap.word(STATE.pc));
+    warp.order.readBack(group, heap.word(STATE.pc));
     return status;
-  }
-
-  private readBack(pc: number): void {
-    const { group } = this;
-    const { heap } = this.machine;
-    group.pc = pc;
-    group.frame = heap.word(STATE.frame) >>> 0;
-    group.stack = heap.word(STATE.stack);
-    group.depth = heap.word(STATE.depth);
   }
 
   private conclude(status: number): Outcome | undefined {
