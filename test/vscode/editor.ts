@@ -1,0 +1,150 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { chromium, type Browser, type Locator, type Page } from 'playwright-core';
+import { ROOT } from '../../scripts/root';
+import { requireCommand, startServer, type Server } from './server';
+
+const OFFLINE = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+
+/** One window of VS Code, worked with mouse and keyboard. */
+export class Editor {
+  constructor(
+    readonly page: Page,
+    private readonly folder: string,
+  ) {}
+
+  /** The number of the first line of `file` that holds `text`. */
+  lineOf(file: string, text: string): number {
+    const lines = readFileSync(join(this.folder, file), 'utf8').split('\n');
+    const index = lines.findIndex((line) => line.includes(text));
+    assert.notEqual(index, -1, `${file} has no line with ${text}`);
+    return index + 1;
+  }
+
+  private margin(line: number): Locator {
+    const number = this.page.locator('.line-numbers', { hasText: new RegExp(`^${line}$`) });
+    return this.page.locator('.editor-instance .margin-view-overlays > div', { has: number });
+  }
+
+  /** Clicks in the gutter, once the editor offers a breakpoint there. */
+  async setBreakpoint(line: number): Promise<void> {
+    const box = (await this.margin(line).boundingBox())!;
+    const [x, y] = [box.x + 9, box.y + box.height / 2];
+    await this.until(async () => {
+      await this.page.mouse.move(x + 100, y);
+      await this.page.mouse.move(x, y, { steps: 3 });
+      return this.page.locator('.codicon-debug-hint').isVisible();
+    }, 'the gutter to offer a breakpoint');
+    await this.page.mouse.click(x, y);
+  }
+
+  async until(condition: () => Promise<boolean>, what: string): Promise<void> {
+    for (let tries = 0; !(await condition()); tries++) {
+      assert.ok(tries < 200, `Gave up waiting for ${what}`);
+      await this.page.waitForTimeout(150);
+    }
+  }
+
+  async sees(selector: string, text: string | RegExp): Promise<Locator> {
+    const element = this.page.locator(selector, { hasText: text }).first();
+    await element.waitFor();
+    return element;
+  }
+
+  async stopsAt(file: string, line: number): Promise<void> {
+    await this.sees('.debug-call-stack .stack-frame', new RegExp(`${file}\\s*${line}(:\\d+)?`));
+  }
+
+  /** The row of the Variables pane that has this name. */
+  async variable(name: string | RegExp): Promise<Locator> {
+    const label = this.page.locator('.name, .scope', { hasText: typeof name === 'string' ? startingWith(name) : name });
+    const row = this.page.locator('.debug-variables .monaco-list-row', { has: label }).first();
+    await row.waitFor();
+    return row;
+  }
+
+  async expand(name: string | RegExp, open = true): Promise<void> {
+    const row = await this.variable(name);
+    if ((await row.getAttribute('aria-expanded')) !== String(open)) await row.locator('.monaco-tl-twistie').click();
+  }
+
+  async valueOf(name: string | RegExp): Promise<string> {
+    return (await this.variable(name)).locator('.value').innerText();
+  }
+
+  /** Waits for a variable to have a value, since the pane keeps the old one for a moment after a stop. */
+  async shows(name: string, value: string | RegExp): Promise<void> {
+    const matches = (text: string) => (typeof value === 'string' ? text === value : value.test(text));
+    await this.until(async () => matches(await this.valueOf(name)), `${name} to be ${value}`);
+  }
+
+  async chooseFromMenu(target: Locator, item: string): Promise<void> {
+    await target.click({ button: 'right' });
+    const entry = this.page.getByRole('menuitem', { name: item });
+    // A menu ignores clicks for a moment after it opens.
+    await entry.hover();
+    await entry.click({ delay: 200 });
+  }
+
+  /** Opens the Command Palette on a command, once that is available. */
+  async findCommand(title: string): Promise<void> {
+    const input = this.page.locator('.quick-input-box input');
+    const found = this.page.locator('.quick-input-list .monaco-list-row.focused', { hasText: title });
+    await this.until(async () => {
+      await this.page.keyboard.press('F1');
+      await input.fill(`>${title}`);
+      await this.page.waitForTimeout(300);
+      return found.isVisible();
+    }, `the command ${title}`);
+  }
+
+  async command(title: string): Promise<void> {
+    await this.findCommand(title);
+    await this.page.keyboard.press('Enter');
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: join(ROOT, 'screenshots', `${name.replace(/\W+/g, '-')}.png`) });
+  }
+}
+
+function startingWith(name: string): RegExp {
+  return new RegExp(`^${name.replace(/[[\]().*$]/g, '\\$&')}( =|:)?\\s*$`);
+}
+
+/** Call inside a `describe`. Gives a function that opens a file in a new window, which lasts until the test ends. */
+export function useEditor(options: { trustEverything: boolean }): (folder: string, file: string) => Promise<Editor> {
+  let server: Server | undefined;
+  let browser: Browser | undefined;
+  let editor: Editor | undefined;
+
+  before(async () => {
+    const executablePath = requireCommand('chromium', 'sudo apt install chromium');
+    server = await startServer(options);
+    browser = await chromium.launch({ executablePath, args: OFFLINE });
+  });
+  afterEach(async function () {
+    if (this.currentTest?.isFailed()) await editor?.screenshot(`failed ${this.currentTest.title}`);
+    await editor?.page.close();
+    editor = undefined;
+  });
+  after(async () => {
+    await browser?.close();
+    await server?.stop();
+  });
+
+  return async (folder, file) => {
+    const page = await browser!.newPage({ viewport: { width: 1500, height: 1200 } });
+    editor = new Editor(page, folder);
+    const payload = JSON.stringify([['openFile', `vscode-remote://${server!.host}${encodeURI(join(folder, file))}`]]);
+    await page.goto(
+      `http://${server!.host}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`,
+    );
+    await page.locator('.editor-instance .view-line').first().waitFor();
+    // Until the extension host is up, F5 only opens the Run and Debug view.
+    await editor.findCommand('Debug: Start Debugging');
+    await page.keyboard.press('Escape');
+    return editor;
+  };
+}
