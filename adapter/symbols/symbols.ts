@@ -1,5 +1,5 @@
 import type { Device, DeviceFunction, Frame, Module, Warp } from '../../emulator/index';
-import type { Symbols } from './api';
+import type { CodeFrame, SourceLine, Symbols } from './api';
 import { compileCondition } from './expression/condition';
 import { Thread } from './expression/thread';
 import { LaneFrame, type StackOf } from './frame';
@@ -40,15 +40,15 @@ export function createSymbols(device: Device, mapPath = (path: string): string =
   }
 
   return {
-    lineAt(pc) {
+    lineAt(pc): SourceLine | undefined {
       const { code, index } = locate(pc);
       return code.lineAt(index);
     },
-    framesAt(pc) {
+    framesAt(pc): readonly CodeFrame[] {
       const { code, index } = locate(pc);
       return code.levelsAt(index);
     },
-    inPrologue(pc) {
+    inPrologue(pc): boolean {
       const { code, index } = locate(pc);
       return index < code.bodyStart();
     },
@@ -56,11 +56,11 @@ export function createSymbols(device: Device, mapPath = (path: string): string =
     files: (module) => moduleOf(module).files(),
     placesOfLine: (module, path, line) => placesOfLine(moduleOf(module), path, line),
     placesOfFunction: (module, name) => placesOfFunction(moduleOf(module), name),
-    stack(warp, lane, pc) {
+    stack(warp, lane, pc): LaneFrame[] {
       const from = warp.frames(lane).at(0)?.pc;
       return [...stacksOf(warp, from === undefined || pc === undefined ? undefined : { from, to: pc })(lane)];
     },
-    condition(text, pc) {
+    condition(text, pc): (warp: Warp, lanes: number) => number {
       const [site] = sitesAt(pc);
       return compileCondition(text, new Scope([site.code.module], site), device.memory);
     },

@@ -35,7 +35,7 @@ export class Program {
   constructor(
     readonly module: Module,
     readonly path: string,
-    private readonly source: string,
+    readonly source: string,
   ) {}
 
   /** The line that ends with the comment `// marker`. */
@@ -103,6 +103,14 @@ export function compile(source: string, build: keyof typeof BUILDS = 'debug'): P
   const [path, output] = [join(folder, 'a b é.cu'), join(folder, 'a.ptx')];
   execFileSync(NVCC!, [...BUILDS[build], '-w', '-arch=compute_89', '-ptx', path, '-o', output], { stdio: 'pipe' });
   return new Program(device.load(parsePtx(readFileSync(output, 'utf8'), output)), path, source);
+}
+
+/** The same program with some bytes of its DWARF replaced. */
+export function damaged(program: Program, random: (limit: number) => number): Program {
+  const { text, name } = program.module.ptx;
+  const start = text.search(/\.section\s+\.debug_/);
+  const sections = text.slice(start).replace(/^\.b8 \d+$/gm, (line) => (random(400) ? line : `.b8 ${random(256)}`));
+  return new Program(device.load(parsePtx(text.slice(0, start) + sections, name)), program.path, program.source);
 }
 
 export function load(ptx: string, path = '/project/hand.ptx'): Program {

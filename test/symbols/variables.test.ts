@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import type { SourceFrame } from '../../adapter/symbols/index';
 import { needsCompiler } from '../support/compiler';
-import { BUFFER_BYTES, compile, symbols, texts, type Program } from './support';
+import { BUFFER_BYTES, compile, damaged, randomFrom, symbols, texts, type Program } from './support';
 
 const SOURCE = String.raw`
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <initializer_list>
 enum Colour { RED, GREEN = 5, BLUE = -2 };
 enum class Mode : unsigned char { Off, On = 200 };
 struct Empty {};
@@ -23,6 +24,8 @@ struct Point : Empty, Base, Second {
 };
 struct Bits { unsigned a : 3; int b : 5; unsigned long long c : 40; bool d : 1; };
 struct __attribute__((packed)) Packed { char first; unsigned wide : 30; unsigned rest : 20; };
+struct Padded { int wide = 1; short narrow = 2; __device__ Padded() {} };
+struct Child : Padded { short more = 3; };
 struct Node { int value; Node *next; };
 template <typename T, int N> struct Box { T v[N]; };
 namespace ns { __device__ int counter = 3; namespace in { __constant__ float coef[3] = {0.1f, 2, 3}; } }
@@ -75,7 +78,10 @@ extern "C" __global__ void scopes(int *out) {
     int x = 7;
     out[y] = x; // shadowed
   }
-  out[x] = 0;
+  Child child;
+  for (int each : {4, 5}) {
+    out[x] = each; // range
+  }
 }
 `;
 
@@ -244,6 +250,23 @@ describe('variables', () => {
     assert.equal(y.text(), '0, 2…30 (lanes 0-15)');
     assert.deepEqual(texts(y.children(15, 2)), { 'lane 15': '30', 'lane 16 (inactive)': '<not in scope>' });
     assert.deepEqual(texts(outer.children(31)), { 'lane 31 (inactive)': '31' });
+  });
+
+  it("leave out the compiler's temporaries, and name a base with padding", () => {
+    const rest = texts(program.frame('scopes', 'range').locals().slice(1));
+    assert.deepEqual(rest, { x: '0', child: '{Padded = {wide = 1, narrow = 2}, more = 3}', each: '4' });
+  });
+
+  it('are at worst missing where the debug information is damaged', () => {
+    const random = randomFrom(1);
+    let shown = 0;
+    for (let round = 0; round < 15 * Number(process.env.SEEDS ?? 1); round++) {
+      const frame = damaged(program, random).frame('types', 'all set', 0, { sharedBytes: 100 });
+      const values = [...frame.locals(), ...frame.variables('shared')];
+      shown += Object.keys(texts([...values, ...values.flatMap((value) => value.children(0, 3))])).length;
+      assert.equal(frame.evaluate('threadIdx.x').text(), '0');
+    }
+    assert.ok(shown > 0);
   });
 
   it('complete names and members', () => {

@@ -34,6 +34,8 @@ export interface InlinedCall {
   readonly call: { readonly file: number; readonly line: number; readonly column: number };
 }
 
+/** What nvcc makes for range-based loops and the like. */
+const TEMPORARY = /^__T\d+$/;
 const FIXED_TYPES: readonly number[] = [TAG.const, TAG.reference, TAG.rvalueReference];
 const NAMED_TYPES: readonly number[] = [TAG.struct, TAG.class, TAG.union, TAG.enumeration, TAG.typedef];
 
@@ -107,7 +109,7 @@ export class DebugInfo {
 
   private declaration(entry: Entry): Declaration[] {
     const parameter = entry.tag === TAG.parameter;
-    if ((!parameter && entry.tag !== TAG.variable) || !entry.name) return [];
+    if ((!parameter && entry.tag !== TAG.variable) || !entry.name || TEMPORARY.test(entry.name)) return [];
     const [file, line] = [entry.number(AT.declFile), entry.number(AT.declLine) ?? 0];
     const location = locationOf(entry, this.ptx);
     const fixed = FIXED_TYPES.includes(entry.type?.tag ?? 0);

@@ -27,6 +27,9 @@ const LAMBDA = /^_Z.*Ul.*E\d*_E?(_\d+)?$/;
 /** nvcc describes a base class as a member with such a name. */
 const BASE_MEMBER = /^__[bv]_/;
 
+/** Before a mangled name: that class without its tail padding, as a base of another. */
+const SUBOBJECT = '__SO__';
+
 const types = new WeakMap<Entry, Type>();
 
 /** The type that an entry describes. No entry means `void`. */
@@ -77,6 +80,7 @@ function readType(entry: Entry): Type {
 
 function nameOf({ name = '' }: Entry): string {
   if (LAMBDA.test(name)) return 'lambda';
+  if (name.startsWith(SUBOBJECT)) return displayName(`_Z${name.slice(SUBOBJECT.length)}`);
   // Versions of nvcc differ in how they space template arguments.
   return /^(__C\d+)?$/.test(name) ? '(unnamed)' : displayName(name).replace(/, */g, ', ');
 }

@@ -14,7 +14,7 @@ function ofWarp(typeName: string, read: (warp: Warp) => Dim3): Operand {
   return coordinates(typeName, true, (axis) => (thread) => read(thread.warp!)[axis]);
 }
 
-const threadIdx = coordinates('uint3', false, (axis) => ({ warp, lane }) => {
+const threadIdx = coordinates('uint3', false, (axis) => ({ warp, lane }): number => {
   const { block } = warp!.block.launch.shape;
   const linear = WARP_SIZE * warp!.index + lane;
   return axis === 0

@@ -45,7 +45,7 @@ export function compileCondition(
   const operands = new Map<string, Operand>();
   const value = (name: string): Operand => cached(operands, name, () => remembered(names.value(name)));
   const compiler = new Compiler({
-    names: { value, type: (name) => names.type(name) },
+    names: { value, type: names.type.bind(names) },
     readOnly: 'A condition cannot assign. To compare, write ==',
   });
   const filter = explaining(text, () => filterOf(compiler.parse(text), compiler));

@@ -60,7 +60,7 @@ function toOdd(value: bigint): number {
 export function converter(from: ScalarType, to: ScalarType): (value: Scalar) => Scalar {
   if (to.kind === 'float') {
     const round = ROUNDERS[to.format];
-    return to.format === 'double' ? Number : (v) => round(typeof v === 'number' ? v : toOdd(v));
+    return to.format === 'double' ? Number : (v): number => round(typeof v === 'number' ? v : toOdd(v));
   }
   if (to.kind === 'integer' && to.style === 'bool') return (v) => (v === 0 ? 0 : 1);
   if (from.kind !== 'float') return wrapperOf(to);

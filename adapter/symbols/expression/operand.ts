@@ -105,12 +105,12 @@ function bitField(type: IntegerType, address: Address, bits: NonNullable<Member[
   return {
     type: { ...type, width: bits.width },
     uniform: false,
-    load: (thread) => wrapBits(unit(thread) >> start, bits.width, signed),
-    store: (thread, value) => {
+    load: (thread): Scalar => wrapBits(unit(thread) >> start, bits.width, signed),
+    store: (thread, value): void => {
       setScratchBits((unit(thread) & ~mask) | ((BigInt(value) << start) & mask), size);
       thread.write(address(thread), scratch.slice(0, size));
     },
-    pin: (thread) => {
+    pin: (thread): Operand => {
       const place = address(thread);
       return bitField(type, () => place, bits);
     },
@@ -131,7 +131,7 @@ export function referent(operand: Operand): Operand {
 export function memberOf(parent: Operand, { name, type, offset, bits }: Member): Operand {
   const { address } = parent;
   if (!address) return parent.fields?.get(name) ?? unknown(type, parent.unknown!);
-  const place: Address = offset === 0 ? address : (thread) => address(thread) + offset;
+  const place: Address = offset === 0 ? address : (thread): number => address(thread) + offset;
   return bits && type.kind === 'integer'
     ? bitField(type, place, bits)
     : referent(inMemory(type, place, parent.uniform));

@@ -3,7 +3,9 @@ import type { FloatType, IntegerType, PointerType, ScalarType } from '../types';
 import { Problem } from './error';
 import { ROUNDERS, wrapperOf, type Scalar } from './numbers';
 import { computed, constant, convert, scalarOf, type Load, type Operand } from './operand';
+import type { Thread } from './thread';
 
+type Word = (thread: Thread) => number;
 type Operation<T = Scalar> = (a: T, b: T) => T;
 
 /** The exact result, from the fast operation where a `number` holds it. */
@@ -40,13 +42,15 @@ const WIDE: Record<string, Operation> = {
   '>>': exact((a, b) => Math.floor(a / 2 ** b), (a, b) => a >> b),
 };
 
-/** Right in their low 32 bits, which is all that an `int` keeps. */
-const NARROW: Record<string, Operation<number>> = {
-  '*': Math.imul,
-  '&': (a, b) => a & b,
-  '|': (a, b) => a | b,
-  '^': (a, b) => a ^ b,
-  '<<': (a, b) => (b < 32 ? a << b : 0),
+/** For `int`, and for `unsigned` once the result is read that way. */
+const NARROW: Record<string, (a: Word, b: Word) => Word> = {
+  '+': (a, b) => (thread) => (a(thread) + b(thread)) | 0,
+  '-': (a, b) => (thread) => (a(thread) - b(thread)) | 0,
+  '*': (a, b) => (thread) => Math.imul(a(thread), b(thread)),
+  '&': (a, b) => (thread) => a(thread) & b(thread),
+  '|': (a, b) => (thread) => a(thread) | b(thread),
+  '^': (a, b) => (thread) => a(thread) ^ b(thread),
+  '<<': (a, b) => (thread) => (a(thread) * 2 ** b(thread)) | 0,
 };
 
 const FLOATING: Record<string, Operation<number>> = {
@@ -84,9 +88,12 @@ export function commonType(a: ScalarType, b: ScalarType): ScalarType {
 }
 
 function integerOperation(operator: string, type: IntegerType, left: Operand, right: Operand): Operand<IntegerType> {
-  const operation = ((type.size === 4 && NARROW[operator]) || WIDE[operator]) as Operation;
-  const wrap = wrapperOf(type);
   const [a, b] = [convert(left, type).load, convert(right, type).load];
+  if (type.size === 4 && operator in NARROW) {
+    const low = NARROW[operator](a as Word, b as Word);
+    return computed(type, type.signed ? low : (thread): number => low(thread) >>> 0, left, right);
+  }
+  const [operation, wrap] = [WIDE[operator], wrapperOf(type)];
   return computed(type, (thread) => wrap(operation(a(thread), b(thread))), left, right);
 }
 
