@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { formatDim3, type Finding } from '../engine/index';
 import type { Client } from './client';
 
@@ -14,7 +14,7 @@ export function describeFinding({ kind, severity, message, kernel, block, thread
 
 /** The Debug Console and the progress indicator. Text is gathered, since an event for each `printf` swamps an editor. */
 export class DebugConsole {
-  /** Where the compiler runs. */
+  /** Where the compiler and the program run. */
   folder = '';
   private readonly decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
   private pending: { category: Category; output: string } | undefined;
@@ -41,7 +41,7 @@ export class DebugConsole {
 
   finding(finding: Finding): void {
     const { file, line } = finding;
-    if (file && line) this.writeAt(`${file}:${line}: ${describeFinding(finding)}\n`, file, line);
+    if (file && line) this.writeAt(`${this.shorten(file)}:${line}: ${describeFinding(finding)}\n`, file, line);
     else this.log([describeFinding(finding)]);
   }
 
@@ -60,6 +60,11 @@ export class DebugConsole {
     const { pending } = this;
     this.pending = undefined;
     if (pending) this.client.send('output', pending);
+  }
+
+  private shorten(path: string): string {
+    const within = relative(this.folder, path);
+    return within.startsWith('..') ? path : within;
   }
 
   private write(category: Category, output: string): void {

@@ -4,15 +4,17 @@ import { UserError } from '../errors';
 import type { Handlers } from './client';
 import { describeFinding } from './console';
 
-export function toStopped({ cause, focus }: Stop): DebugProtocol.StoppedEvent['body'] {
+export function toStopped({ cause, lane }: Stop): DebugProtocol.StoppedEvent['body'] {
   const { reason, thread, message, breakpointIds, finding } = cause;
   const [headline] = message?.split('\n') ?? [];
-  const title = reason === 'exception' && finding ? FINDING_KINDS[finding.kind][0] : `Paused on ${reason}`;
+  // It shares a narrow row with the thread's name, so an ordinary stop adds only what that name lacks.
+  const brief = lane === undefined ? undefined : `lane ${lane}`;
+  const title = reason === 'exception' && finding ? FINDING_KINDS[finding.kind][0] : brief;
   return {
     reason,
     threadId: thread.id,
     allThreadsStopped: true,
-    description: reason === 'data breakpoint' ? headline : [title, focus].filter(Boolean).join(', '),
+    description: reason === 'data breakpoint' ? headline : title,
     text: headline,
     hitBreakpointIds: breakpointIds && [...breakpointIds],
   };

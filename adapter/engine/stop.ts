@@ -1,6 +1,6 @@
 import type { Warp } from '../../emulator/index';
 import type { Finding } from './findings';
-import { formatDim3, hasLane } from './lanes';
+import { hasLane } from './lanes';
 import { leadingFrame, type Program, type StackFrame } from './program';
 import type { Thread, Threads } from './threads';
 
@@ -36,10 +36,10 @@ export class Stop {
     private readonly threads: Threads,
   ) {}
 
-  /** The focus lane's place in its block, as in `thread (5,0,0)`. */
-  get focus(): string | undefined {
+  /** The focus lane of the thread that has the focus. Undefined on the host. */
+  get lane(): number | undefined {
     const { warp } = this.cause.thread;
-    return warp && `thread ${formatDim3(warp.threadIndex(this.threads.laneOf(warp)))}`;
+    return warp && this.threads.laneOf(warp);
   }
 
   /** The backtrace of a thread's focus lane, innermost first. */

@@ -120,6 +120,7 @@ describe('stepping', () => {
   it('follows the lane to which the focus has moved', async () => {
     await stopOnceAt('if', 32);
     assert.equal(await editor.go('warpstep/focus', { lane: 3 }), 'focus in flow @if');
+    assert.equal(editor.lastStop.description, 'lane 3');
     assert.equal(await editor.go('next'), 'step in flow @odd');
     assert.equal(await editor.go('warpstep/focus', { thread: [7, 0, 0] }), 'focus in flow @barrier');
     assert.equal(await editor.print('sum'), '203');
