@@ -67,7 +67,7 @@ export interface SourceFrame extends CodeFrame, Viewpoint {
   locals(): Value[];
   /** Each local across the warp: its text is a summary, and its children are the lanes. */
   lanes(): Value[];
-  /** Each register across the warp. */
+  /** Each register across the warp, with those that are not set yet last. */
   registers(): Value[];
   /** An expression across the warp, in the form of `lanes()`. */
   evaluateAcrossLanes(text: string): Value;

@@ -67,8 +67,9 @@ export class LaneFrame extends ScopeView implements SourceFrame {
   }
 
   registers(): Value[] {
-    return registerNames(this.site.code.body).map((name) => {
-      const operand = this.names.register(name)!;
+    const all = registerNames(this.site.code.body).map((name) => ({ name, operand: this.names.register(name)! }));
+    all.sort((a, b) => Number(Boolean(a.operand.unknown)) - Number(Boolean(b.operand.unknown)));
+    return all.map(({ name, operand }) => {
       const value = new OperandValue(name, name, operand, this);
       return this.across(value, (peer) => peer.names.register(name));
     });

@@ -34,6 +34,27 @@ export function physicalAddress(warp: Warp, lane: number, object: PlacedObject, 
   return object.space === 'shared' ? warp.field(WARP.shared) + offset : offset;
 }
 
+/** An object's words in place, for reading it quickly in every lane of one group. Good until the launch runs on. */
+export interface MemoryWindow {
+  readonly address: number;
+  readonly size: number;
+  /** A lane's word `i` of the object is `words[first + i * wordStride + lane * laneStride]`. */
+  readonly words: Int32Array;
+  readonly first: number;
+  readonly wordStride: number;
+  readonly laneStride: number;
+}
+
+export function windowAt(warp: Warp, lane: number, at: number): MemoryWindow | undefined {
+  const object = objectSeenBy(warp, lane, at);
+  if (!object || !holds(object, at, 1) || (object.space === 'shared' && warp.block.released)) return undefined;
+  const { address, size } = object;
+  const first = physicalAddress(warp, 0, object, address) / 4;
+  if (!Number.isInteger(first)) return undefined;
+  const laneStride = object.space === 'local' ? 1 : 0;
+  return { address, size, words: warp.machine.heap.words, first, wordStride: strideOf(object) / 4, laneStride };
+}
+
 /** Copies between a thread's memory and a buffer. Does nothing, and says so, unless it is all inside one object. */
 export function copy(
   warp: Warp,

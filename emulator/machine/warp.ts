@@ -5,7 +5,7 @@ import { Groups, RunningGroup, type Group } from './groups';
 import { coordinates, type Dim3 } from './limits';
 import type { Machine } from './machine';
 import { holds, type MemoryObject } from './objects';
-import { copy, objectSeenBy } from './thread-memory';
+import { copy, objectSeenBy, windowAt, type MemoryWindow } from './thread-memory';
 
 /** Sets of lanes are masks, held as signed numbers. Addresses are generic. */
 export class Warp {
@@ -72,6 +72,20 @@ export class Warp {
     return frames.reverse();
   }
 
+  /** Moves lanes to another instruction of their function, unless one has exited, waits or is in another function. */
+  jump(lanes: number, pc: number): boolean {
+    const { code } = this.machine;
+    const groups = this.order.all.filter((group) => group.lanes & lanes);
+    const movable = groups.every((group) => !group.waitsFor && code.functionAt(group.pc) === code.functionAt(pc));
+    if (!movable || lanes & ~this.live) return false;
+    const parts = groups.map((group) => this.order.split(group, group.lanes & lanes));
+    for (const part of parts) this.order.remove(part);
+    for (const part of parts) this.order.settle(Object.assign(part, { pc, resting: false }));
+    this.block.update(this);
+    this.machine.runner?.forgetPosition();
+    return true;
+  }
+
   /** Nothing unless all of it is inside one object that the thread can see. */
   read(lane: number, address: number, length: number): Uint8Array | undefined {
     const object = this.objectAt(lane, address);
@@ -81,6 +95,10 @@ export class Warp {
 
   readInto(lane: number, address: number, length: number, target: Uint8Array): boolean {
     return copy(this, lane, address, target, length, false);
+  }
+
+  windowAt(lane: number, address: number): MemoryWindow | undefined {
+    return windowAt(this, lane, address);
   }
 
   write(lane: number, address: number, bytes: Uint8Array): boolean {

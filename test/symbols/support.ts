@@ -13,7 +13,7 @@ export const BUILDS = {
   optimised: ['-lineinfo'],
 };
 
-export const device = new Device({ inspectable: true, print: () => undefined });
+const device = new Device({ inspectable: true, print: () => undefined });
 export const symbols = createSymbols(device);
 
 export interface Stop {

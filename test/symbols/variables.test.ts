@@ -269,6 +269,12 @@ describe('variables', () => {
     assert.ok(shown > 0);
   });
 
+  it('are read for each lane by a condition', () => {
+    const { warp, pc } = program.stop('types', 'all set', { sharedBytes: 100 });
+    const text = 'out[i] == 9 && big == -1 && letter == 97 && box.v[1] == 2 || tile[i / 8][i % 8] == 30';
+    assert.equal(symbols.condition(text, pc)(warp, -1), (1 << 9) | (1 << 30));
+  });
+
   it('complete names and members', () => {
     const frame = at('all set');
     assert.deepEqual(frame.complete('1 + thi'), { start: 4, names: ['third'] });

@@ -77,6 +77,7 @@ export function converter(from: ScalarType, to: ScalarType): (value: Scalar) => 
 
 /** Holds the bytes of one scalar on its way to or from the machine. Nothing may stay in it across a call. */
 export const scratch = new Uint8Array(24);
+export const scratchWords = new Int32Array(scratch.buffer);
 const view = new DataView(scratch.buffer);
 
 export function scratchBits(size: number): bigint {
@@ -102,6 +103,7 @@ const FLOAT_DECODERS: Record<FloatType['format'], () => number> = {
 export function decoderOf(type: ScalarType): () => Scalar {
   if (type.kind === 'float') return FLOAT_DECODERS[type.format];
   const wrap = wrapperOf(type);
+  if (type.size === 4 && type.kind === 'integer' && type.signed) return () => scratchWords[0];
   if (type.size <= 4) return () => wrap(view.getInt32(0, true));
   if (type.size > 8) return () => wrap(scratchBits(type.size));
   return () => {

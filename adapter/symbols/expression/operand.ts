@@ -1,4 +1,4 @@
-import { bytesOf, type Register } from '../../../emulator/index';
+import { bytesOf, type Register, type Warp } from '../../../emulator/index';
 import {
   findMember,
   isScalar,
@@ -10,7 +10,17 @@ import {
   type Type,
 } from '../types';
 import { Problem, Unknown } from './error';
-import { converter, decoderOf, encode, scratch, scratchBits, setScratchBits, wrapBits, type Scalar } from './numbers';
+import {
+  converter,
+  decoderOf,
+  encode,
+  scratch,
+  scratchBits,
+  scratchWords,
+  setScratchBits,
+  wrapBits,
+  type Scalar,
+} from './numbers';
 import type { Thread } from './thread';
 
 export type Load = (thread: Thread) => Scalar;
@@ -54,19 +64,36 @@ export function noValue(type: Type): Load {
   };
 }
 
+/** The lanes of a condition mostly read from one object, so it is looked up for the first of them only. */
+function loader(type: ScalarType, address: Address): Load {
+  const decode = decoderOf(type);
+  const { size } = type;
+  const misaligned = Math.min(size, 4) - 1;
+  let last: Thread | undefined;
+  let window: ReturnType<Warp['windowAt']>;
+  return (thread) => {
+    const place = address(thread);
+    // An allocation can grow the device's memory, which empties older views of it.
+    if (thread !== last || window?.words.length === 0) window = (last = thread).warp?.windowAt(thread.lane, place);
+    const offset = window ? place - window.address : -1;
+    if (window && offset >= 0 && offset + size <= window.size && size <= 8 && (offset & misaligned) === 0) {
+      const { words, wordStride } = window;
+      const word = window.first + (offset >>> 2) * wordStride + thread.lane * window.laneStride;
+      scratchWords[0] = words[word] >> (8 * (offset & 3));
+      if (size === 8) scratchWords[1] = words[word + wordStride];
+    } else thread.load(place, size);
+    return decode();
+  };
+}
+
 export function inMemory(type: Type, address: Address, uniform = false): Operand {
   const pin = (thread: Thread): Operand => at(type, address(thread));
   if (!isScalar(type)) return { type, uniform, address, pin, load: noValue(type) };
-  const decode = decoderOf(type);
-  const { size } = type;
-  const load: Load = (thread) => {
-    thread.load(address(thread), size);
-    return decode();
-  };
+  const load = loader(type, address);
   const store = (thread: Thread, value: Scalar): void => {
     const target = address(thread);
     encode(type, value);
-    thread.write(target, scratch.slice(0, size));
+    thread.write(target, scratch.slice(0, type.size));
   };
   return { type, uniform, address, pin, load, store };
 }

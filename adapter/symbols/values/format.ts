@@ -48,7 +48,7 @@ function integerText(value: Scalar, type: IntegerType, format: Format): string {
   return named?.name ?? number;
 }
 
-export function scalarText(value: Scalar, type: ScalarType, format: Format): string {
+function scalarText(value: Scalar, type: ScalarType, format: Format): string {
   if (type.kind === 'pointer') return hex(value);
   return type.kind === 'float' ? floatText(value as number, type) : integerText(value, type, format);
 }
