@@ -2,9 +2,11 @@ import type { Scanner } from './scanner';
 import type { Operand } from './syntax';
 import { bitsOf, type TypeName } from './types';
 
-/** An integer's value is negative only if its type is signed. */
-export type Constant = Extract<Operand, { kind: 'integer' | 'float' }>;
-type Float = Extract<Constant, { kind: 'float' }>;
+/** Of type `.s64`, or `.u64` and then never negative. */
+type Integer = Extract<Operand, { kind: 'integer' }> & { readonly unsigned: boolean };
+type Float = Extract<Operand, { kind: 'float' }>;
+export type Constant = Integer | Float;
+type Literal = Extract<Operand, { kind: 'integer' | 'float' }>;
 
 const scratch = new DataView(new ArrayBuffer(8));
 
@@ -13,14 +15,14 @@ function double(value: number): Float {
   return { kind: 'float', bits: scratch.getBigUint64(0), width: 64 };
 }
 
-function valueOf(constant: Constant): number {
+function valueOf(constant: Literal): number {
   if (constant.kind === 'integer') return Number(constant.value);
   scratch.setBigUint64(0, constant.bits);
   return constant.width === 32 ? scratch.getFloat32(4) : scratch.getFloat64(0);
 }
 
 /** The bits that a constant has as a value of some type, or nothing if it cannot have that type. */
-export function bitsOfConstant(constant: Constant, type: TypeName): bigint | undefined {
+export function bitsOfConstant(constant: Literal, type: TypeName): bigint | undefined {
   const width = bitsOf(type);
   if (constant.kind === 'integer' && type !== 'f32' && type !== 'f64') {
     return type === 'pred' ? BigInt(constant.value !== 0n) : BigInt.asUintN(width, constant.value);
@@ -32,7 +34,10 @@ export function bitsOfConstant(constant: Constant, type: TypeName): bigint | und
   return BigInt(scratch.getUint32(0));
 }
 
-const integer = (value: bigint | boolean): Constant => ({ kind: 'integer', value: BigInt(value) });
+function integer(value: bigint | boolean, unsigned = false): Integer {
+  const wrapped = unsigned ? BigInt.asUintN(64, BigInt(value)) : BigInt.asIntN(64, BigInt(value));
+  return { kind: 'integer', value: wrapped, unsigned };
+}
 
 function literal(scanner: Scanner): Constant {
   const position = scanner.position;
@@ -45,7 +50,7 @@ function literal(scanner: Scanner): Constant {
   if (digits !== undefined) {
     const value = BigInt(digits.replace(/^0(?=\d)/, '0o'));
     if (value >> 64n) scanner.fail(`${text.slice(0, 60)} does not fit in 64 bits`, position);
-    return integer(value);
+    return integer(value, digits !== text || value >> 63n !== 0n);
   }
   if (!/^[\d.]+(e[+-]?\d+)?$/i.test(text) || !/[.e]/i.test(text)) scanner.fail(`'${text}' is not a number`, position);
   return double(Number(text));
@@ -61,17 +66,18 @@ function unary(scanner: Scanner): Constant {
   const operand = scanner.nested(() => unary(scanner));
   if (operator === '+') return operand;
   if (operand.kind === 'integer') {
-    return integer(operator === '-' ? -operand.value : operator === '~' ? ~operand.value : operand.value === 0n);
+    if (operator === '!') return integer(operand.value === 0n);
+    return operator === '-' ? integer(-operand.value, operand.unsigned) : integer(~operand.value, true);
   }
   if (operator !== '-') scanner.fail(`'${operator}' needs an integer`);
   return { ...operand, bits: operand.bits ^ (1n << BigInt(operand.width - 1)) };
 }
 
 function parenthesised(scanner: Scanner): Constant {
-  const cast = scanner.accept('.s64') ? BigInt.asIntN : scanner.accept('.u64') ? BigInt.asUintN : undefined;
+  const cast = ['.s64', '.u64'].find((type) => scanner.accept(type));
   const inner = cast ? undefined : parseConstant(scanner);
   scanner.expect(')');
-  return inner ?? integer(cast!(64, integerOf(scanner, unary(scanner))));
+  return inner ?? integer(integerOf(scanner, unary(scanner)), cast === '.u64');
 }
 
 interface Operator {
@@ -89,7 +95,7 @@ const comparison = (precedence: number, test: (a: number | bigint, b: number | b
 const OPERATORS = new Map<string, Operator>([
   ['*', { precedence: 10, integers: (a, b) => a * b, floats: (a, b) => a * b }],
   ['/', { precedence: 10, integers: (a, b) => a / b, floats: (a, b) => a / b }],
-  ['%', { precedence: 10, integers: (a, b) => BigInt.asUintN(64, a) % BigInt.asUintN(64, b) }],
+  ['%', { precedence: 10, integers: (a, b) => a % b }],
   ['+', { precedence: 9, integers: (a, b) => a + b, floats: (a, b) => a + b }],
   ['-', { precedence: 9, integers: (a, b) => a - b, floats: (a, b) => a - b }],
   ['<<', { precedence: 8, integers: (a, b) => a << (b & 127n) }],
@@ -111,8 +117,9 @@ function apply(scanner: Scanner, name: string, a: Constant, b: Constant): Consta
   const { integers, floats } = OPERATORS.get(name)!;
   if (a.kind === 'integer' && b.kind === 'integer') {
     if (b.value === 0n && (name === '/' || name === '%')) scanner.fail('this constant divides by zero');
-    const value = BigInt(integers(a.value, b.value));
-    return integer(value < 0n ? BigInt.asIntN(64, value) : BigInt.asUintN(64, value));
+    const unsigned = name === '%' || a.unsigned || (b.unsigned && name !== '<<' && name !== '>>');
+    const value = integers(integer(a.value, unsigned).value, integer(b.value, unsigned).value);
+    return integer(value, unsigned && typeof value === 'bigint');
   }
   if (!floats) scanner.fail(`'${name}' needs integers`);
   const value = floats(valueOf(a), valueOf(b));
@@ -152,7 +159,7 @@ export function parseInteger(scanner: Scanner): bigint {
 
 /** The `+4` or `-4` that may follow a name. */
 export function parseOffset(scanner: Scanner): bigint {
-  return scanner.at('+') || scanner.at('-') ? parseInteger(scanner) : 0n;
+  return scanner.at('+') || scanner.at('-') ? BigInt.asIntN(64, parseInteger(scanner)) : 0n;
 }
 
 /** A plain number such as a line, a length or an alignment. */

@@ -90,6 +90,11 @@ describe('the PTX parser', () => {
       '(.u64)-8 >> 60': 15n,
       '-1 < 0': 1n,
       '-1 < 0U': 0n,
+      '-8 / 2U': 2n ** 63n - 4n,
+      '-8 >> 1U': -4n,
+      '~0 >> 60': 15n,
+      '(1U - 2) > 0': 1n,
+      '(1 << 63) < 0': 1n,
       '2 == 3 || !0': 1n,
       '0 ? 1 : 2': 2n,
     };
@@ -111,10 +116,10 @@ describe('the PTX parser', () => {
     });
 
     it('reads each spelling of an address offset', () => {
-      const offsets = ['[%r1]', '[%r1+8]', '[%r1+-8]', '[%r1 + 2*4]']
+      const offsets = ['[%r1]', '[%r1+8]', '[%r1+-8]', '[%r1+-8U]', '[%r1 + 2*4]']
         .map(operandOf)
         .map((o) => o.kind === 'address' && o.offset);
-      assert.deepEqual(offsets, [0n, 8n, -8n, 8n]);
+      assert.deepEqual(offsets, [0n, 8n, -8n, -8n, 8n]);
     });
   });
 
