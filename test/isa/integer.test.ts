@@ -112,6 +112,19 @@ describe('carry chains', () => {
     ]),
   );
 
+  // The specification speaks of a borrow, but devices subtract by adding the complement, and keep that sum's carry.
+  itComputes(
+    'carry from a subtraction into an addition',
+    WIDE.map((type) =>
+      chain(
+        type,
+        'sub.cc.T $0, $a, $b; addc.cc.T $1, 0, 0; addc.T $2, 0, 0;',
+        2,
+        (a, b) => unsigned(type, a) + unsigned(type, ~b) + 1n,
+      ),
+    ),
+  );
+
   itComputes(
     'add a full product to a number of two words',
     WIDE.flatMap((type) => {

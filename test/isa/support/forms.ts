@@ -49,7 +49,7 @@ export function matches(type: string, expected: Expected, actual: bigint): boole
   return format?.isNaN(expected) ? format.isNaN(actual) : BigInt.asUintN(widthOf(type), expected) === actual;
 }
 
-export const hex = (bits: bigint) => `0x${bits.toString(16)}`;
+const hex = (bits: bigint) => `0x${bits.toString(16)}`;
 const registerType = (type: string) => (/^(pred|f32|f64)$/.test(type) ? type : `b${widthOf(type)}`);
 
 /** Predicates and 16-bit floats have no literals. */
