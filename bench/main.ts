@@ -1,6 +1,6 @@
 import { program } from 'commander';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measureParse } from './parse';
 import { measurePause } from './pause';
@@ -18,7 +18,7 @@ async function bench(filters: string[], contest: Contest): Promise<void> {
   const chosen = (name: string): boolean => filters.length === 0 || filters.some((filter) => name.includes(filter));
   const workloads = Object.entries(WORKLOADS).filter(([name]) => chosen('kernels') || chosen(name));
 
-  console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
+  console.log(`${cpus()[0].model}, ${cpus().length} cores, load ${loadavg()[0].toFixed(1)}, Node ${process.version}`);
   const scratch = mkdtempSync(join(tmpdir(), 'warpstep-bench-'));
   try {
     const scores: Score[] = workloads.length > 0 ? measureKernels(workloads, contest, scratch) : [];

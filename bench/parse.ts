@@ -21,7 +21,7 @@ function repeat(file: string): string {
 
 function score(name: string, file: string): Score {
   const runs = Array.from({ length: RUNS }, () => {
-    const { stdout } = execute([process.execPath, ...process.execArgv, join(__dirname, 'parse-once.ts'), file]);
+    const { stdout } = execute([process.execPath, ...process.execArgv, require.resolve('./parse-once'), file]);
     return JSON.parse(stdout) as { milliseconds: number; instructions: number };
   });
   const what = `parse ${name}: ${figure(statSync(file).size / 1e6)} MB, ${figure(runs[0].instructions)} instructions`;
