@@ -136,6 +136,7 @@ describe('conditions', () => {
   it('refuse to assign, and report what they cannot evaluate', () => {
     const { warp, pc } = load(PTX).stop('kernel', 'end');
     assert.throws(() => symbols.condition('%r1 = 5', pc), /To compare, write ==/);
-    assert.throws(() => symbols.condition('1 / %r1', pc)(warp, -1), /Division by zero/);
+    for (const text of ['1 / %r1', '1 % %r1', '1L / %r1', '~0ul % %r1'])
+      assert.throws(() => symbols.condition(text, pc)(warp, -1), /Division by zero/);
   });
 });

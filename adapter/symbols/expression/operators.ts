@@ -16,11 +16,9 @@ function exact(fast: Operation<number>, slow: Operation<bigint>): Operation {
   };
 }
 
-function dividing(operation: Operation): Operation {
-  return (a, b) => {
-    if (b === 0) throw new Problem('Division by zero');
-    return operation(a, b);
-  };
+function divisor<T extends Scalar>(value: T): T {
+  if (!value) throw new Problem('Division by zero');
+  return value;
 }
 
 /** JavaScript's bit operators see 32 bits, which is enough where both operands fit in them. */
@@ -33,8 +31,8 @@ const WIDE: Record<string, Operation> = {
   '+': exact((a, b) => a + b, (a, b) => a + b),
   '-': exact((a, b) => a - b, (a, b) => a - b),
   '*': exact((a, b) => a * b, (a, b) => a * b),
-  '/': dividing(exact((a, b) => Math.trunc(a / b), (a, b) => a / b)),
-  '%': dividing(exact((a, b) => a % b, (a, b) => a % b)),
+  '/': exact((a, b) => Math.trunc(a / b), (a, b) => a / divisor(b)),
+  '%': exact((a, b) => a % b, (a, b) => a % divisor(b)),
   '&': bitwise((a, b) => a & b, (a, b) => a & b),
   '|': bitwise((a, b) => a | b, (a, b) => a | b),
   '^': bitwise((a, b) => a ^ b, (a, b) => a ^ b),
@@ -47,6 +45,8 @@ const NARROW: Record<string, (a: Word, b: Word) => Word> = {
   '+': (a, b) => (thread) => (a(thread) + b(thread)) | 0,
   '-': (a, b) => (thread) => (a(thread) - b(thread)) | 0,
   '*': (a, b) => (thread) => Math.imul(a(thread), b(thread)),
+  '/': (a, b) => (thread) => (a(thread) / divisor(b(thread))) | 0,
+  '%': (a, b) => (thread) => (a(thread) % divisor(b(thread))) | 0,
   '&': (a, b) => (thread) => a(thread) & b(thread),
   '|': (a, b) => (thread) => a(thread) | b(thread),
   '^': (a, b) => (thread) => a(thread) ^ b(thread),
