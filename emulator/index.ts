@@ -14,6 +14,7 @@ export type { Module } from './machine/module';
 export type { MemoryObject } from './machine/objects';
 export type { Outcome, Step } from './machine/runner';
 export type { PlacedVariable } from './machine/shared-memory';
+export type { LaneAccess, Tracer } from './machine/tracer';
 export type { Trap } from './machine/traps';
 export type { Warp } from './machine/warp';
 export type { Watch, WatchHit } from './machine/watches';

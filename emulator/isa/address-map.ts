@@ -8,6 +8,9 @@ export const GLOBAL_WINDOW = { start: 0x2000_0000_0000, size: 0x2000_0000_0000 }
 /** Shared and local addresses have 32 bits. A generic address puts one of these in its upper word. */
 export const WINDOWS = { shared: 0x1ffe, local: 0x1fff } as const;
 
+/** Shared memory that the system keeps in every block. Cooperative groups use it for tiles larger than a warp. */
+export const RESERVED_SHARED = { address: 2 ** 16, size: 1024 } as const;
+
 export function isWindowed(space: string): space is keyof typeof WINDOWS {
   return space === 'shared' || space === 'local';
 }

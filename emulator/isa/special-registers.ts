@@ -1,3 +1,4 @@
+import { RESERVED_SHARED } from './address-map';
 import type { Emitter, LaneValue, WarpValue } from './emitter';
 import { Int } from './values/int';
 import { Word } from './values/word';
@@ -11,6 +12,11 @@ const DERIVED: Readonly<Record<string, (machine: Emitter) => Word | Int>> = {
   lanemask_le: lanesUpTo,
   lanemask_ge: (machine) => lanesBelow(machine).not(),
   lanemask_gt: (machine) => lanesUpTo(machine).not(),
+  reserved_smem_offset_begin: () => Word.of(RESERVED_SHARED.address),
+  reserved_smem_offset_end: () => Word.of(RESERVED_SHARED.address + RESERVED_SHARED.size),
+  reserved_smem_offset_cap: () => Word.of(RESERVED_SHARED.size),
+  reserved_smem_offset_0: () => Word.of(RESERVED_SHARED.address),
+  reserved_smem_offset_1: () => Word.of(RESERVED_SHARED.address + RESERVED_SHARED.size / 2),
   nwarpid: () => Word.of(48),
   clock: (machine) => machine.clock().low,
   clock_hi: (machine) => machine.clock().high!,

@@ -1,8 +1,34 @@
 import { GLOBAL_WINDOW, WINDOWS } from '../isa/address-map';
 import { ALL_LANES } from '../isa/lanes';
 import { Transfer } from './transfer';
-import { ACTIVITY, ENTRY, ENTRY_BYTES, GLOBAL_TABLE, LOCAL_ENTRY, ROW, ROWS, SHARED_TABLE, STATE, WARP } from './state';
-import { block, br, brIf, load, memory, op, shuffle, splat, store, when, type Code, type Label } from './wasm/code';
+import {
+  ACTIVITY,
+  ENTRY,
+  ENTRY_BYTES,
+  GLOBAL_TABLE,
+  LOCAL_ENTRY,
+  ROW,
+  ROWS,
+  SHARED_TABLE,
+  STATE,
+  WARP,
+  WATCH_BITS,
+} from './state';
+import {
+  block,
+  br,
+  brIf,
+  load,
+  loop,
+  memory,
+  op,
+  shuffle,
+  splat,
+  store,
+  when,
+  type Code,
+  type Label,
+} from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
 /** One kind of access. A shared or local one leaves out the upper word of its addresses. */
@@ -39,21 +65,18 @@ export class AccessRoutine {
     this.transfer = new Transfer(this.wasm, form);
   }
 
-  instantiate(heap: WebAssembly.Memory, resolve: Resolver): Callable {
+  /** If `observed`, every access goes to the resolver. */
+  instantiate(heap: WebAssembly.Memory, resolve: Resolver, observed: boolean): Callable {
     const { wasm, lanes, form, transfer } = this;
     const status = wasm.local();
     const resolved = wasm.call((mask, pc) => resolve(form, mask, pc), wasm.parameters);
+    const quick = (done: Label): Code =>
+      block((slow) => [this.findObject(slow), this.scan(slow), this.checkWatches(slow), this.move(), br(done)]);
     return wasm.instantiate(`${form.kind}.${form.space}.${form.bytes}`, heap, [
       when(op('i32.eqz', lanes), op('return', 0)),
+      this.firstAddress(),
       block((done) => [
-        block((slow) => [
-          this.firstAddress(),
-          this.findObject(slow),
-          this.scan(slow),
-          this.checkWatches(slow),
-          this.move(),
-          br(done),
-        ]),
+        observed ? [] : quick(done),
         when(status.tee(resolved), op('return', status)),
         transfer.resolved(),
       ]),
@@ -117,6 +140,7 @@ export class AccessRoutine {
         this.form.kind === 'atomic'
           ? br(slow)
           : [
+              brIf(slow, warpField(WARP.probed)),
               entry.set(LOCAL_ENTRY),
               store(LOCAL_ENTRY + ENTRY.start, load(STATE.stack)),
               store(LOCAL_ENTRY + this.sizeField, op('i32.sub', warpField(WARP.localBytes), load(STATE.stack))),
@@ -160,15 +184,32 @@ export class AccessRoutine {
     ];
   }
 
+  /** First the object's range of watched bytes is tested, and only then the bits of each lane's own bytes. */
   private checkWatches(slow: Label): Code {
-    const { entry } = this;
-    const reach = this.form.bytes - 1;
-    const start = splat(op('i32.sub', load(ENTRY.watchStart, entry), reach));
-    const nearest = QUADS.map((quad) => op('i32x4.sub', vectorAt(ROWS.address + quad), start)).reduce((a, b) =>
-      op('i32x4.min_u', a, b),
-    );
+    const { entry, wasm } = this;
+    const { bytes, kind } = this.form;
+    const start = splat(op('i32.sub', load(ENTRY.watchStart, entry), bytes - 1));
+    const offsets = QUADS.map((quad) => op('i32x4.sub', vectorAt(ROWS.address + quad), start));
     const size = load(ENTRY.watchSize, entry);
-    return when(size, brIf(slow, op('v128.any_true', op('i32x4.lt_u', nearest, splat(op('i32.add', size, reach))))));
+    const near = op(
+      'i32x4.lt_u',
+      offsets.reduce((a, b) => op('i32x4.min_u', a, b)),
+      splat(op('i32.add', size, bytes - 1)),
+    );
+    const [address, column, bits] = [wasm.local(), wasm.local(), wasm.local()];
+    const maps = kind === 'atomic' ? [0, 1] : kind === 'store' ? [1] : [0];
+    const index = op('i32.and', op('i32.shr_u', address, 3), WATCH_BITS.bytes - 1);
+    const gather = (map: number): Code =>
+      bits.update(
+        'i32.or',
+        op('i32.shr_u', load(WATCH_BITS.start + map * WATCH_BITS.bytes, index), op('i32.and', address, 7)),
+      );
+    const lanes = loop((again) => [
+      address.set(load(ROWS.address, column)),
+      maps.map(gather),
+      brIf(again, op('i32.ne', column.tee(op('i32.add', column, 4)), ROW)),
+    ]);
+    return when(size, when(op('v128.any_true', near), [lanes, brIf(slow, op('i32.and', bits, 2 ** bytes - 1))]));
   }
 
   private move(): Code {

@@ -1,13 +1,14 @@
 import { AccessRoutine, type AccessForm, type Resolver } from './access-routine';
 import { ControlFlow } from './control-flow';
 import { Dispatcher } from './dispatcher';
+import type { Footprints, Touch } from './footprint';
 import type { FunctionCode } from './function-code';
 import { Invariants } from './invariants';
 import { Locals } from './locals';
 import { RegionEmitter } from './region-emitter';
 import { REGION_SLOTS } from './register-use';
-import { EXIT, PC_STEP, REGION_SHIFT, STATE, VARIANT, VARIANTS } from './state';
-import { store } from './wasm/code';
+import { EXIT, PC_STEP, REGION_SHIFT, STATE, VARIANT, VARIANTS, WARP } from './state';
+import { load, store } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
 /** What generated code needs of the machine. */
@@ -17,10 +18,14 @@ export interface Runtime {
   readonly inspectable: boolean;
   readonly resolve: Resolver;
   functionAt(pc: number): FunctionCode;
+  /** Nothing if no register or variable of the function is watched. */
+  watchedIn(code: FunctionCode): ((touch: Touch) => boolean) | undefined;
   hasTrap(pc: number): boolean;
   /** Called when lanes arrive at a trap. Returns zero to let them run on. */
   readonly trap: (pc: number) => number;
 }
+
+const indexOf = (pc: number, variant: number): number => VARIANTS * (pc >> REGION_SHIFT) + variant;
 
 /** Compiles regions when they are first needed, and runs them. */
 export class Compiler {
@@ -45,10 +50,11 @@ export class Compiler {
     if (length > this.table.length) this.table.grow(length - this.table.length, this.missing);
   }
 
-  /** After a trap has come or gone. Stepping code has none: the scheduler looks for them between instructions. */
-  invalidate(pc: number): void {
-    for (const variant of [VARIANT.full, VARIANT.masked])
-      this.table.set(VARIANTS * (pc >> REGION_SHIFT) + variant, this.missing);
+  /** After a trap or probe has come or gone. Stepping code has none: the scheduler looks between instructions. */
+  invalidate(start: number, end = start + 1): void {
+    for (let pc = start; pc < end; pc += 2 ** REGION_SHIFT) {
+      for (const variant of [VARIANT.full, VARIANT.masked]) this.table.set(indexOf(pc, variant), this.missing);
+    }
   }
 
   /** Runs the group in `STATE` until the scheduler is needed, and returns why. */
@@ -61,22 +67,60 @@ export class Compiler {
     }
   }
 
+  /** Compiles the stepping code for a pc if it has none, which also records its footprints. */
+  prepareStep(pc: number): void {
+    if (this.table.get(indexOf(pc, VARIANT.stepping)) === this.missing) this.compile(pc, VARIANT.stepping);
+  }
+
   private compile(pc: number, variant: number): void {
     const { runtime } = this;
     const code = runtime.functionAt(pc);
-    const { inspectable } = runtime;
-    const { slots, leaders } = code.listing;
     const base = (pc >> REGION_SHIFT) << REGION_SHIFT;
+    const stepping = variant === VARIANT.stepping;
+    const probes = stepping ? undefined : this.probes(code, base, variant);
+    const addStops = (emitter: RegionEmitter, at: number): void => {
+      const { wasm, bases } = emitter.region.locals;
+      if (probes?.has(at)) emitter.interrupt(EXIT.between, load(WARP.probed, bases.warp), at);
+      if (!stepping && runtime.hasTrap(at)) emitter.interrupt(EXIT.trap, wasm.call(runtime.trap, [at]), at);
+    };
+    const { region, blocks } = this.translate(code, base, variant, stepping ? code.footprints : undefined, addStops);
+    const title = `${(base - code.entry) / PC_STEP}.${variant} ${code.ptx.name}`;
+    this.table.set(
+      indexOf(pc, variant),
+      region.locals.wasm.instantiate(title, runtime.memory, region.flow.assemble(blocks)),
+    );
+  }
+
+  /** The pcs that touch a watched register or variable. Fused code cannot tell, so a watched warp steps from there. */
+  private probes(code: FunctionCode, base: number, variant: number): Set<number> | undefined {
+    const isWatched = this.runtime.watchedIn(code);
+    if (!isWatched) return undefined;
+    const footprints: Footprints = new Map();
+    this.translate(code, base, variant, footprints, () => {});
+    return new Set([...footprints].flatMap(([pc, touches]) => (touches.some(isWatched) ? [pc] : [])));
+  }
+
+  private translate(
+    code: FunctionCode,
+    base: number,
+    variant: number,
+    footprints: Footprints | undefined,
+    addStops: (emitter: RegionEmitter, pc: number) => void,
+  ): RegionEmitter {
+    const { inspectable } = this.runtime;
+    const { slots, leaders } = code.listing;
     const first = (base - code.entry) / PC_STEP;
     const stepping = variant === VARIANT.stepping;
     const masked = variant !== VARIANT.full;
     const locals = new Locals();
     const flow = new ControlFlow(locals, base, code.entry + PC_STEP * slots.length, masked);
-    const routine = (form: AccessForm): Callable => this.routine(form);
+    const routine = (form: AccessForm): Callable => this.routine(form, stepping);
+    const invariants = this.invariantsOf(code);
     const emitter = new RegionEmitter(
-      { code, locals, flow, invariants: this.invariantsOf(code), inspectable, routine },
+      { code, locals, flow, invariants, inspectable, footprints, routine },
       base,
       masked,
+      addStops,
     );
     if (first === 0) emitter.enter();
     const own = slots.slice(first, first + REGION_SLOTS);
@@ -86,16 +130,10 @@ export class Compiler {
         emitter.endBlock(at);
         emitter.startBlock(at);
       }
-      if (!stepping && runtime.hasTrap(at)) emitter.interrupt(EXIT.trap, locals.wasm.call(runtime.trap, [at]), at);
       emitter.emit(slot, at);
     });
     emitter.endBlock(base + PC_STEP * own.length);
-    const region = locals.wasm.instantiate(
-      `${first}.${variant} ${code.ptx.name}`,
-      runtime.memory,
-      flow.assemble(emitter.blocks),
-    );
-    this.table.set(VARIANTS * (base >> REGION_SHIFT) + variant, region);
+    return emitter;
   }
 
   invariantsOf(code: FunctionCode): Invariants {
@@ -103,10 +141,10 @@ export class Compiler {
     return this.invariants.get(code)!;
   }
 
-  private routine(form: AccessForm): Callable {
-    const key = Object.values(form).join();
-    if (!this.routines.has(key))
-      this.routines.set(key, new AccessRoutine(form).instantiate(this.runtime.memory, this.runtime.resolve));
+  private routine(form: AccessForm, stepping: boolean): Callable {
+    const key = [...Object.values(form), stepping].join();
+    const { memory, resolve } = this.runtime;
+    if (!this.routines.has(key)) this.routines.set(key, new AccessRoutine(form).instantiate(memory, resolve, stepping));
     return this.routines.get(key)!;
   }
 }

@@ -8,7 +8,8 @@ import { atomicLoop } from './atomic-loop';
 import type { Block, Lifetime } from './block';
 import { row, RUNNING_LANES, STACK_POINTER, type Cell } from './cells';
 import type { ControlFlow } from './control-flow';
-import { FixedValues, readWords } from './fixed-values';
+import { FixedValues, parameterWords, readWords } from './fixed-values';
+import type { Footprints, Touch } from './footprint';
 import { FrameLayout, wordsOf } from './frame-layout';
 import type { FunctionCode } from './function-code';
 import type { Invariants } from './invariants';
@@ -25,6 +26,8 @@ export interface RegionContext {
   readonly invariants: Invariants;
   /** Whether every register is stored, for a debugger to see. */
   readonly inspectable: boolean;
+  /** Takes what each instruction touches, if anyone wants to know. */
+  readonly footprints: Footprints | undefined;
   routine(form: AccessForm): Callable;
 }
 
@@ -40,13 +43,14 @@ export class DataEmitter extends FixedValues {
   guard: () => Word = () => Word.of(-1);
 
   constructor(
-    protected readonly region: RegionContext,
+    readonly region: RegionContext,
     public block: Block,
   ) {
     super(region.code);
   }
 
   readRegister(register: Register): readonly Word[] {
+    this.touch({ kind: 'register', register, write: false });
     const cells = this.cellsOf(register);
     const known = this.block.wrote(cells[0]) ? undefined : this.region.invariants.of(register);
     return known ?? cells.map((cell) => this.block.read(cell));
@@ -54,6 +58,7 @@ export class DataEmitter extends FixedValues {
 
   writeRegister(register: Register, words: readonly Word[]): void {
     const { inspectable, invariants } = this.region;
+    this.touch({ kind: 'register', register, write: true });
     if (!inspectable && invariants.of(register)) return;
     const lifetime = inspectable ? 'observed' : this.code.registerUse.confined[register.index] ? 'block' : 'function';
     this.cellsOf(register).forEach((cell, i) => this.write(cell, words[i], lifetime));
@@ -83,11 +88,15 @@ export class DataEmitter extends FixedValues {
   load(given: Access): readonly Word[] {
     const access = this.resolveParam(given);
     const slot = this.slotOf(access);
-    const direct =
-      slot === undefined
-        ? this.parameterWords(access)
-        : readWords(slot, access.bytes, (word) => this.block.read(localCell(word)));
-    if (direct) return direct;
+    if (slot !== undefined) {
+      this.touch({ kind: 'local', offset: slot, size: access.bytes, write: false });
+      return readWords(slot, access.bytes, (word) => this.block.read(localCell(word)));
+    }
+    const parameter = this.parameterOffset(access);
+    if (parameter !== undefined) {
+      this.touch({ kind: 'param', offset: parameter, size: access.bytes, write: false });
+      return parameterWords(parameter, access.bytes);
+    }
     this.access(access, access.polls ? 'poll' : 'load', []);
     return dataRows(access.bytes);
   }
@@ -99,6 +108,7 @@ export class DataEmitter extends FixedValues {
       this.access(access, 'store', words);
       return this.block.forgetLocalMemory();
     }
+    this.touch({ kind: 'local', offset: slot, size: access.bytes, write: true });
     words.forEach((word, i) => {
       const cell = localCell((slot >> 2) + i);
       const shift = 8 * (slot & 3);
@@ -118,6 +128,13 @@ export class DataEmitter extends FixedValues {
     );
     this.block.add(atomicLoop(this.region.locals, lanes, access.bytes, operands, update));
     return Int.fromWords(dataRows(access.bytes));
+  }
+
+  private touch(touch: Touch): void {
+    const { footprints } = this.region;
+    // What follows a pause belongs to the second half of the instruction.
+    const pc = Math.max(this.pc, this.block.start);
+    if (footprints && !footprints.get(pc)?.push(touch)) footprints.set(pc, [touch]);
   }
 
   /** Returns the lanes that take part. */

@@ -37,13 +37,15 @@ export class FixedValues implements Pick<Emitter, 'nativeFma' | 'addressOf' | 'w
   }
 
   /** Defined if the access names a place among the kernel's parameters. */
-  protected parameterWords({ address, bytes }: Access): Word[] | undefined {
+  protected parameterOffset({ address, bytes }: Access): number | undefined {
     const { low, high } = address.sub(PARAMETERS.address);
-    const offset = low.constant;
-    if (offset === undefined || high?.constant !== 0 || offset < 0 || offset % bytes !== 0) return undefined;
-    if (offset + bytes > this.code.parameterBytes) return undefined;
-    return readWords(offset, bytes, (word) => invariant('fixed', PARAMETERS.physical + 4 * word));
+    const offset = high?.constant === 0 ? (low.constant ?? -1) : -1;
+    return offset >= 0 && offset % bytes === 0 && offset + bytes <= this.code.parameterBytes ? offset : undefined;
   }
+}
+
+export function parameterWords(offset: number, bytes: number): Word[] {
+  return readWords(offset, bytes, (word) => invariant('fixed', PARAMETERS.physical + 4 * word));
 }
 
 export function notDefined(name: string): Refusal {

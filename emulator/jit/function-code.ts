@@ -1,6 +1,7 @@
 import type { Request } from '../isa/emitter';
 import type { Variable } from '../ptx/syntax';
 import { alignUp } from '../ptx/types';
+import type { Footprints } from './footprint';
 import { FrameLayout, type DefinedFunction } from './frame-layout';
 import { listingOf, type Listing } from './listing';
 import { RegisterUse } from './register-use';
@@ -21,6 +22,8 @@ export class FunctionCode {
   /** By pc, what the code that has been compiled asks of the scheduler, and why it refuses to run. */
   readonly requests = new Map<number, Request>();
   readonly refusals = new Map<number, string>();
+  /** Filled in as stepping code is compiled. */
+  readonly footprints: Footprints = new Map();
   /** Where a kernel's parameters lie in the buffer of a launch. */
   readonly parameters: { readonly declaration: Variable; readonly offset: number }[] = [];
   readonly parameterBytes: number = 0;

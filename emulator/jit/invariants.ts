@@ -3,7 +3,7 @@ import { emitInstruction, flowOf } from '../isa/table';
 import type { Word } from '../isa/values/word';
 import type { Instruction, Register } from '../ptx/syntax';
 import { STACK_POINTER } from './cells';
-import { FixedValues } from './fixed-values';
+import { FixedValues, parameterWords } from './fixed-values';
 import type { FunctionCode } from './function-code';
 import { visitRegisters } from './register-use';
 
@@ -69,7 +69,7 @@ export class Invariants extends FixedValues implements Emitter {
   }
 
   load(access: Access): readonly Word[] {
-    return this.parameterWords(access) ?? varies();
+    return parameterWords(this.parameterOffset(access) ?? varies(), access.bytes);
   }
 
   private isCandidate(instruction: Instruction, depth: number): boolean {

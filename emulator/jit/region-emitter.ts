@@ -27,6 +27,8 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     region: RegionContext,
     start: number,
     private readonly masked: boolean,
+    /** Adds the tests for a debugger's stops, before the code at a pc. */
+    private readonly addStops: (emitter: RegionEmitter, pc: number) => void,
   ) {
     super(region, new Block(start, region.locals, masked));
     this.blocks = [this.block];
@@ -40,6 +42,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
   startBlock(pc: number): void {
     this.blocks.push((this.block = new Block(pc, this.region.locals, this.masked)));
     this.open = true;
+    if (pc & 1) this.addStops(this, pc);
   }
 
   /** Leaves before the instruction at `pc` if a condition is not zero. */
@@ -49,6 +52,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
 
   emit(slot: Slot, pc: number): void {
     const { instruction } = slot;
+    this.addStops(this, pc);
     [this.slot, this.pc, this.decoder] = [slot, pc, new Decoder(instruction, this)];
     this.guard = () => (instruction.guard ? this.decoder.predicate(instruction.guard) : Word.of(-1));
     try {

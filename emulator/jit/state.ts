@@ -71,6 +71,8 @@ export const WARP = {
     /** The lowest address that a register frame may have. */
     'floor',
     'maxDepth',
+    /** Whether a register or local variable of one of its lanes is watched. */
+    'probed',
   ]),
   ...fields(ROW, ROW, ['tid.x', 'tid.y', 'tid.z', 'exchange']),
   results: ROW * (4 + OPERAND_ROWS),
@@ -116,6 +118,8 @@ export const PARAMETERS = { physical: 48 * ROW, size: 32764, address: GLOBAL_WIN
 
 /** The upper bits of an address select its entry. `shift` leaves them. */
 export const SHARED_TABLE = { start: 2 ** 16, shift: 18 } as const;
+/** For reads and then for writes, a bit for each byte that may be watched, by the low bits of its address. */
+export const WATCH_BITS = { start: 10 * 2 ** 16, bytes: 2 ** 17 } as const;
 export const GLOBAL_TABLE = { start: 2 ** 20, shift: 25 } as const;
 
 export const HEAP_START = GLOBAL_TABLE.start + (GLOBAL_WINDOW.size / 2 ** GLOBAL_TABLE.shift) * ENTRY_BYTES;

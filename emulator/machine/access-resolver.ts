@@ -5,25 +5,24 @@ import { EXIT, ROWS, SINK } from '../jit/state';
 import { explainAccess, objectFor, writes } from './access-faults';
 import type { Faults } from './faults';
 import type { Machine } from './machine';
+import type { Observer } from './observer';
 import { physicalAddress, strideOf } from './thread-memory';
 import type { Warp } from './warp';
-import type { WatchHit } from './watches';
 
 /** Decides lane by lane the accesses that generated code cannot: mixed objects, watched bytes and faults. */
 export class AccessResolver {
-  /** What the access that is about to be made will hit. Its `after` bytes are still to be read. */
-  hits: WatchHit[] | undefined;
   private readonly physical = new Array<number>(32).fill(0);
 
   constructor(
     private readonly machine: Machine,
     private readonly faults: Faults,
+    private readonly observer: Observer,
   ) {}
 
   /** A faulty read gives zeros, and a faulty write is dropped. Under a debugger the first fault stops before that. */
   resolve(warp: Warp, form: AccessForm, lanes: number): number {
-    const { heap, watches, options } = this.machine;
-    const hits: WatchHit[] = [];
+    const { heap, options } = this.machine;
+    const [read, write] = [form.kind !== 'store', writes(form)];
     let faulty = 0;
     for (let rest = lanes; rest; rest &= rest - 1) {
       const lane = lowestLane(rest);
@@ -32,18 +31,13 @@ export class AccessResolver {
       this.physical[lane] = object ? physicalAddress(warp, lane, object, address) : SINK;
       heap.setWord(ROWS.stride + 4 * lane, object ? strideOf(object) : 4);
       if (!object) faulty |= 1 << lane;
-      else if (!this.hits && watches.on(object))
-        hits.push(...watches.hits(object, warp, lane, address, form.bytes, form.kind !== 'store', writes(form)));
+      else if (this.observer.sees(warp, { lane, address, size: form.bytes, read, write }, object)) return EXIT.watch;
     }
     if (faulty && !this.faults.first && options.inspectable) {
       this.record(warp, faulty, form);
       // The access is made again, and counted then.
       this.faults.first!.count = 0;
       return EXIT.fault;
-    }
-    if (hits.length > 0) {
-      this.hits = hits;
-      return EXIT.watch;
     }
     if (faulty) {
       this.record(warp, faulty, form);

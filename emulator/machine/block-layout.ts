@@ -1,3 +1,4 @@
+import { RESERVED_SHARED } from '../isa/address-map';
 import { ROW, WARP } from '../jit/state';
 import { alignUp } from '../ptx/types';
 import type { Heap } from './heap';
@@ -41,7 +42,7 @@ export class BlockLayout {
   ) {
     this.stack = stackFor(resources, stackBytes);
     this.warps = Math.ceil(volume(shape) / 32);
-    this.sharedBytes = alignUp(sharedBytes, ROW);
+    this.sharedBytes = RESERVED_SHARED.size + alignUp(sharedBytes, ROW);
     this.registersEnd = WARP.returns + ROW * this.stack.depth + this.stack.registerBytes;
     this.warpBytes = this.registersEnd + 32 * this.stack.localBytes;
     this.bytes = this.sharedBytes + this.warps * this.warpBytes;
@@ -59,7 +60,7 @@ export class BlockLayout {
       const warp = this.warpAddress(arena, index);
       heap.setWord(warp + WARP.warpid, index);
       heap.setWord(warp + WARP.smid, multiprocessor);
-      heap.setWord(warp + WARP.shared, arena);
+      heap.setWord(warp + WARP.shared, arena + RESERVED_SHARED.size);
       heap.setWord(warp + WARP.local, warp + this.registersEnd);
       heap.setWord(warp + WARP.localBytes, stack.localBytes);
       heap.setWord(warp + WARP.floor, warp + this.registersEnd - stack.registerBytes);

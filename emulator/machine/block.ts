@@ -1,3 +1,4 @@
+import { RESERVED_SHARED } from '../isa/address-map';
 import { ALL_LANES } from '../isa/lanes';
 import { WARP } from '../jit/state';
 import { Barrier } from './barriers';
@@ -32,11 +33,13 @@ export class Block {
     const { shape, layout } = launch;
     const threads = volume(shape.block);
     const index = (this.index = coordinates(linearIndex, shape.grid));
+    heap.bytes.fill(0, arena, arena + RESERVED_SHARED.size);
     for (let i = 0; 32 * i < threads; i++) {
       const address = layout.warpAddress(arena, i);
       heap.setWord(address + WARP['ctaid.x'], index[0]);
       heap.setWord(address + WARP['ctaid.y'], index[1]);
       heap.setWord(address + WARP['ctaid.z'], index[2]);
+      heap.setWord(address + WARP.probed, Number(machine.watches.ofFrames.coverAllThreads));
       this.warps.push(new Warp(machine, this, i, address, (ALL_LANES >>> Math.max(32 * (i + 1) - threads, 0)) | 0));
     }
     this.liveWarps = this.readyWarps = (ALL_LANES >>> (32 - this.warps.length)) | 0;

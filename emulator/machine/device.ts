@@ -5,6 +5,7 @@ import type { GlobalMemory } from './global-memory';
 import { Launch, type LaunchShape } from './launch';
 import { Machine, type DeviceOptions } from './machine';
 import { Module } from './module';
+import type { Tracer } from './tracer';
 import type { Traps } from './traps';
 import type { Watches } from './watches';
 
@@ -30,6 +31,12 @@ export class Device {
 
   set clock(time: number) {
     this.machine.clock = time;
+  }
+
+  /** While one is set, code runs an instruction at a time. It needs an inspectable device. */
+  trace(tracer: Tracer | undefined): void {
+    if (tracer && !this.machine.options.inspectable) throw new Error('Only an inspectable device can be traced.');
+    this.machine.tracer = tracer;
   }
 
   /** Allocates and initialises the variables. Nothing is compiled until it runs. Throws `PtxError`. */

@@ -17,7 +17,8 @@ export class Frame {
     readonly pc: number,
     readonly caller: Frame | undefined,
     private readonly registers: number,
-    private readonly stack: number,
+    /** @internal */
+    readonly stack: number,
   ) {
     this.function = warp.machine.code.functionAt(pc)!;
   }

@@ -98,7 +98,7 @@ export class Launch {
       );
     this.runner = machine.runner = new Runner(machine, this.scheduler, this.faults);
     this.publish(parameters, sharedBytes);
-    machine.watches.refresh(true);
+    machine.watches.refresh(this, true);
   }
 
   /** Those that have started and not ended. */
@@ -123,7 +123,7 @@ export class Launch {
   /** Runs for about `fuel` warp instructions, or until something happens. */
   run(fuel: number, step?: Step): Outcome {
     if (this.machine.runner !== this.runner) return { kind: 'finished' };
-    this.machine.watches.refresh(false);
+    this.machine.watches.refresh(this, false);
     const outcome = this.runner.run(fuel, step);
     if (outcome.kind === 'finished') this.abort();
     return outcome;

@@ -5,6 +5,7 @@ import { GlobalMemory } from './global-memory';
 import { Heap } from './heap';
 import type { Runner } from './runner';
 import { SharedMemory } from './shared-memory';
+import type { Tracer } from './tracer';
 import { Traps } from './traps';
 import { Watches } from './watches';
 
@@ -29,6 +30,7 @@ export class Machine {
   /** Executed warp instructions. */
   clock = 0;
   launches = 0;
+  tracer: Tracer | undefined;
   /** Answers the calls that generated code makes. */
   runner: Runner | undefined;
 
@@ -38,6 +40,7 @@ export class Machine {
       inspectable: options.inspectable,
       resolve: (form, lanes, pc) => this.runner!.resolve(form, lanes, pc),
       functionAt: (pc) => this.code.functionAt(pc)!,
+      watchedIn: (code) => this.watches.ofFrames.testFor(code),
       hasTrap: (pc) => this.traps.has(pc),
       trap: (pc) => this.runner!.trap(pc),
     });

@@ -4,6 +4,7 @@ import { AccessResolver } from './access-resolver';
 import type { Fault, Faults } from './faults';
 import type { RunningGroup } from './groups';
 import type { Machine } from './machine';
+import { Observer } from './observer';
 import type { Scheduler } from './scheduler';
 import { Transitions } from './transitions';
 import type { Warp } from './warp';
@@ -42,6 +43,7 @@ const MAX_BUDGET = 20_000;
 export class Runner {
   private readonly transitions: Transitions;
   private readonly accesses: AccessResolver;
+  private readonly observer: Observer;
   private warp!: Warp;
   private group!: RunningGroup;
   /** The next instruction is in the middle of a basic block, where only stepping code can start. */
@@ -59,7 +61,8 @@ export class Runner {
     private readonly faults: Faults,
   ) {
     this.transitions = new Transitions(machine, scheduler, faults);
-    this.accesses = new AccessResolver(machine, faults);
+    this.observer = new Observer(machine);
+    this.accesses = new AccessResolver(machine, faults, this.observer);
   }
 
   run(fuel: number, step: Step | undefined): Outcome {
@@ -83,6 +86,11 @@ export class Runner {
     }
   }
 
+  /** To call when a debugger has moved lanes. */
+  forgetPosition(): void {
+    this.passed = false;
+  }
+
   /** For generated code. */
   trap(pc: number): number {
     this.warp.order.readBack(this.group, pc);
@@ -98,7 +106,8 @@ export class Runner {
   private turn(warp: Warp, end: number, step: Step | undefined): Outcome | undefined {
     const group = warp.order.next()!;
     const followed = step?.warp === warp && (group.lanes >>> step.lane) & 1 ? step : undefined;
-    const stepping = this.passed || this.between || (followed !== undefined && group.depth <= followed.depth);
+    const observed = this.passed || this.between || this.machine.tracer !== undefined;
+    const stepping = observed || (followed !== undefined && group.depth <= followed.depth);
     if (stepping) {
       const stop = this.beforeInstruction(warp, group, followed);
       if (stop) return stop;
@@ -108,16 +117,14 @@ export class Runner {
     this.warp = warp;
     this.group = group;
     const { pc } = group;
-    const { hits } = this.accesses;
+    if (stepping) this.observer.begin(warp, group);
     // Under a limit that no depth reaches, generated code comes back at once.
     warp.order.publishLimit(group, stepping ? 2 ** 30 : (followed?.depth ?? 0));
     this.machine.heap.setWord(STATE.mayPark, stepping || step?.warp === warp ? 0 : 1);
     const outcome = this.conclude(this.execute(end, stepping));
     warp.block.update(warp);
-    if (!hits) return outcome;
-    this.accesses.hits = undefined;
-    for (const { lane, address, size, after } of hits) warp.readInto(lane, address, size, after);
-    return { kind: 'watch', warp, pc, hits };
+    const hits = stepping ? this.observer.end(warp, !this.passed) : undefined;
+    return hits ? { kind: 'watch', warp, pc, hits } : outcome;
   }
 
   private beforeInstruction(
@@ -129,7 +136,7 @@ export class Runner {
     const trapped = this.passed ? 0 : this.machine.traps.fire(pc, warp, lanes);
     this.passed = true;
     if (trapped) return { kind: 'trap', warp, lanes: trapped, pc };
-    if (!step || step !== this.moved || depth > step.depth || this.accesses.hits) return undefined;
+    if (!step || step !== this.moved || depth > step.depth) return undefined;
     if (this.machine.code.locate(pc).synthetic || !step.arrived(pc, depth)) return undefined;
     this.moved = undefined;
     return { kind: 'step', warp };
@@ -166,7 +173,10 @@ export class Runner {
     else if (status === EXIT.call) transitions.callIndirectly(warp, group);
     else if (status === EXIT.overflow) transitions.overflow(warp, group);
     else if (status === EXIT.refused) return this.refusal();
-    else this.passed = true;
+    else {
+      // The instruction has not run, and its trap has been passed. It runs next, as a step of its own.
+      this.passed = true;
+    }
     return status === EXIT.trap ? { kind: 'trap', warp, lanes: this.trapped, pc: group.pc } : undefined;
   }
 

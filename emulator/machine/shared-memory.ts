@@ -1,9 +1,9 @@
-import { toGeneric } from '../isa/address-map';
+import { RESERVED_SHARED, toGeneric } from '../isa/address-map';
 import { ENTRY_BYTES, SHARED_TABLE } from '../jit/state';
 import type { Variable } from '../ptx/syntax';
 import { alignUp } from '../ptx/types';
 import type { Heap } from './heap';
-import { publish, spread, withdraw, type PlacedObject } from './objects';
+import { holds, publish, spread, withdraw, type PlacedObject } from './objects';
 
 export interface PlacedVariable {
   readonly declaration: Variable;
@@ -36,7 +36,16 @@ export class SharedMemory {
   private readonly granules = new Map<number, PlacedObject>();
   private turn = 0;
 
-  constructor(private readonly heap: Heap) {}
+  private readonly reserved: PlacedObject;
+
+  constructor(private readonly heap: Heap) {
+    this.reserved = this.place(
+      'the reserved shared memory',
+      toGeneric('shared', RESERVED_SHARED.address),
+      RESERVED_SHARED.size,
+      -RESERVED_SHARED.size,
+    );
+  }
 
   /** Every `extern` array is the one dynamic allocation. */
   addressFor(variable: Variable): number {
@@ -51,27 +60,23 @@ export class SharedMemory {
     const dynamicStart = alignUp(offsets[variables.length], 16);
     variables.forEach(({ declaration, address }, i) => {
       const [physical, size] = isDynamic(declaration) ? [dynamicStart, dynamicBytes] : [offsets[i], declaration.size];
-      const entries = [SHARED_TABLE.start + ENTRY_BYTES * granuleOf(address)];
-      const object = {
-        address,
-        size,
-        physical,
-        name: declaration.name,
-        space: 'shared',
-        entries,
-        freed: false,
-      } as const;
-      this.granules.set(granuleOf(address), object);
-      publish(this.heap, object);
+      this.granules.set(granuleOf(address), this.place(declaration.name, address, size, physical));
     });
     return dynamicStart + dynamicBytes;
   }
 
   near(address: number): PlacedObject | undefined {
-    return this.granules.get(granuleOf(address));
+    return holds(this.reserved, address, 1) ? this.reserved : this.granules.get(granuleOf(address));
   }
 
   nearest(address: number): PlacedObject | undefined {
     return [...this.granules.values()].sort((a, b) => Math.abs(a.address - address) - Math.abs(b.address - address))[0];
+  }
+
+  private place(name: string, address: number, size: number, physical: number): PlacedObject {
+    const entries = [SHARED_TABLE.start + ENTRY_BYTES * granuleOf(address)];
+    const object = { address, size, physical, name, space: 'shared', entries, freed: false } as const;
+    publish(this.heap, object);
+    return object;
   }
 }

@@ -1,36 +1,49 @@
-import { ENTRY } from '../jit/state';
+import { ENTRY, WATCH_BITS } from '../jit/state';
+import type { Register } from '../ptx/syntax';
+import type { Frame } from './frame';
+import { FrameWatches } from './frame-watches';
+import type { Launch } from './launch';
 import type { Machine } from './machine';
 import type { PlacedObject } from './objects';
 import { objectNear } from './thread-memory';
-import type { Warp } from './warp';
+import type { LaneAccess } from './tracer';
 
 export interface Watch {
-  /** Generic, in global, constant or shared memory. Shared memory is watched in every block. */
+  /** Generic. Shared memory is watched in every block. A register's bytes count from address 0. */
   readonly address: number;
   readonly size: number;
   readonly read: boolean;
   readonly write: boolean;
+  /** For a register, local memory or a kernel's parameter: the call that it belongs to. */
+  readonly frame?: Frame;
+  readonly register?: Register;
+  /** With `frame`: in every call of that function by any thread, and not only in that call by that thread. */
+  readonly allThreads?: boolean;
 }
 
-export interface WatchHit {
+/** The access may cover more or less than the watch. In another call, its address is given as in the watch's own. */
+export interface WatchHit extends LaneAccess {
   readonly watch: Watch;
-  readonly lane: number;
-  /** Of the access, which may cover more or less than the watch. */
-  readonly address: number;
-  readonly size: number;
-  readonly read: boolean;
-  readonly write: boolean;
   readonly before: Uint8Array;
   readonly after: Uint8Array;
 }
 
-/** Generated code compares each access with one range for its object. Only an access inside that comes here. */
+export function matches(watch: Watch, { address, size, read, write }: Omit<LaneAccess, 'lane'>): boolean {
+  const wanted = (read && watch.read) || (write && watch.write);
+  return wanted && address < watch.address + watch.size && watch.address < address + size;
+}
+
+/** Generated code tests each access to a watched object against a bitmap. Only a likely hit comes here. */
 export class Watches {
+  /** @internal */
+  readonly ofFrames: FrameWatches;
   private readonly all = new Set<Watch>();
   private readonly byObject = new Map<PlacedObject, Watch[]>();
   private stale = false;
 
-  constructor(private readonly machine: Machine) {}
+  constructor(private readonly machine: Machine) {
+    this.ofFrames = new FrameWatches(machine);
+  }
 
   add(watch: Watch): void {
     this.all.add(watch);
@@ -46,39 +59,15 @@ export class Watches {
     return this.byObject.get(object);
   }
 
-  /** @internal */
-  hits(
-    object: PlacedObject,
-    warp: Warp,
-    lane: number,
-    address: number,
-    size: number,
-    read: boolean,
-    write: boolean,
-  ): WatchHit[] {
-    return this.on(object)!
-      .filter(
-        (watch) =>
-          ((read && watch.read) || (write && watch.write)) &&
-          address < watch.address + watch.size &&
-          watch.address < address + size,
-      )
-      .map((watch) => ({
-        watch,
-        lane,
-        address,
-        size,
-        read,
-        write,
-        before: warp.read(lane, address, size)!,
-        after: new Uint8Array(size),
-      }));
-  }
-
-  /** @internal To call before code runs. `moved` says that objects may have come or gone. */
-  refresh(moved: boolean): void {
-    if (!this.stale && !(moved && this.all.size > 0)) return;
+  /** @internal To call before code runs. At the start of a launch, objects may have come or gone. */
+  refresh(launch: Launch, starting: boolean): void {
+    if (!this.stale && !(starting && this.all.size > 0)) return;
+    if (this.stale) this.drawBitmaps();
     this.stale = false;
+    this.ofFrames.update(
+      [...this.all].filter(({ frame }) => frame),
+      launch,
+    );
     for (const object of this.byObject.keys()) this.mark(object, 0, 0);
     this.byObject.clear();
     for (const watch of this.all) {
@@ -89,6 +78,18 @@ export class Watches {
       const start = watches.reduce((least, { address }) => Math.min(least, address), Infinity);
       const end = watches.reduce((most, { address, size }) => Math.max(most, address + size), 0);
       this.mark(object, start, Math.min(end, object.address + object.size));
+    }
+  }
+
+  private drawBitmaps(): void {
+    const { start, bytes: length } = WATCH_BITS;
+    const bitmaps = this.machine.heap.bytes.subarray(start, start + 2 * length).fill(0);
+    for (const { address, size, read, write } of this.all) {
+      const first = address % (8 * length);
+      for (let bit = first; bit < first + Math.min(size, 8 * length); bit++) {
+        if (read) bitmaps[(bit >> 3) % length] |= 1 << (bit & 7);
+        if (write) bitmaps[length + ((bit >> 3) % length)] |= 1 << (bit & 7);
+      }
     }
   }
 

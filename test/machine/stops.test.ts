@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import type { Frame, Watch } from '../../emulator/index';
 import { entry } from '../support/kernel';
 import { each, rig, STORE } from './rig';
 
@@ -64,6 +65,75 @@ describe('a watch', () => {
     expect('watch');
     const [{ read, write, before, after }] = expect('watch').hits;
     assert.deepEqual([read, write, word(before), word(after)], [true, true, 2, 4]);
+  });
+});
+
+describe('a watch on what belongs to a call', () => {
+  const ptx = `.func poke(.reg .b64 %at) { st.u32 [%at], 77; // through a pointer
+    }
+    ${entry(
+      ['out'],
+      `.local .align 4 .b8 own[8];
+      mov.u32 %r3, 5; // start
+      st.local.u32 [own], 1; st.local.u32 [own+4], %id; // direct
+      setp.ne.u32 %p1, %id, 33; @%p1 add.u32 %r3, %r3, 1;
+      shfl.sync.idx.b32 %r3, %id, 2, 31, -1; // shuffle
+      cvta.local.u64 %rd1, own; add.u64 %rd1, %rd1, 4; call poke, (%rd1);`,
+    )}`;
+
+  function hitsOf(watch: (frame: Frame) => Partial<Watch>) {
+    const { device, expect, next, pcAt } = rig(ptx, { grid: 2, block: 64 });
+    device.traps.set(pcAt('start'), (warp, lanes) => (warp.index === 1 ? lanes : 0));
+    const [frame] = expect('trap').warp.frames(1);
+    device.traps.delete(pcAt('start'));
+    device.watches.add({ address: 0, size: 4, read: false, write: true, frame, ...watch(frame) });
+    const hits = [];
+    for (let outcome; (outcome = next()).kind === 'watch';) hits.push(...outcome.hits.map((hit) => word(hit.after)));
+    return hits;
+  }
+
+  it('sees direct writes to a local and those through a pointer, in one thread or in all', () => {
+    assert.deepEqual(
+      hitsOf((frame) => ({ address: frame.addressOf('own')! + 4 })),
+      [33, 77],
+    );
+    assert.equal(hitsOf((frame) => ({ address: frame.addressOf('own')! + 4, allThreads: true })).length, 2 * 96);
+  });
+
+  it('sees writes to a register, but none whose guard is false', () => {
+    assert.deepEqual(
+      hitsOf((frame) => ({ register: frame.function.ptx.body.registers.find(({ name }) => name === '%r3') })),
+      [5, 34],
+    );
+  });
+});
+
+describe('a tracer', () => {
+  it('sees each instruction and access once', () => {
+    const { device, finish, address } = rig(
+      `.entry test(.param .u64 p) { .reg .b64 %a; ld.param.u64 %a, [p]; bar.sync 0; st.u32 [%a+8], 1; ret; }`,
+      { block: 2 },
+    );
+    const seen: unknown[] = [];
+    device.trace({
+      instruction: (_, pc, lanes) => seen.push(`${device.locate(pc).instruction.opcode} ${lanes}`),
+      access: (_, __, accesses) =>
+        seen.push(accesses.map((access) => (access.write ? access.address - address : access.size))),
+    });
+    finish();
+    assert.deepEqual(seen, ['ld.param.u64 3', [8, 8], 'bar.sync 3', 'st.u32 3', [8, 8], 'ret 3']);
+  });
+});
+
+describe('a jump', () => {
+  it('moves only the lanes that are named', () => {
+    const text = `mov.u32 %r15, 1;\nadd.u32 %r15, %r15, 10; // from\nadd.u32 %r15, %r15, 100; // to\n${STORE}`;
+    const { device, expect, finish, pcAt } = rig(entry(['out'], text), { words: 3, block: 3 });
+    device.traps.set(pcAt('from'), (_, lanes) => lanes);
+    const { warp } = expect('trap');
+    device.traps.delete(pcAt('from'));
+    assert.ok(warp.jump(0b010, pcAt('to')));
+    assert.deepEqual(finish(), [111, 101, 111]);
   });
 });
 

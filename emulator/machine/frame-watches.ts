@@ -1,0 +1,53 @@
+import { toGeneric } from '../isa/address-map';
+import type { Touch } from '../jit/footprint';
+import type { FunctionCode } from '../jit/function-code';
+import { mostSlots } from '../jit/listing';
+import { PARAMETERS, PC_STEP, WARP } from '../jit/state';
+import { bytesOf } from '../ptx/types';
+import type { Frame } from './frame';
+import type { Launch } from './launch';
+import type { Machine } from './machine';
+import type { LaneAccess } from './tracer';
+import { matches, type Watch } from './watches';
+
+/** A touch by the function of a frame, as an access. */
+export function accessOf(touch: Touch, frame: Frame): Omit<LaneAccess, 'lane'> {
+  const { write } = touch;
+  if (touch.kind === 'register') return { address: 0, size: bytesOf(touch.register.type), read: !write, write };
+  const base = touch.kind === 'param' ? PARAMETERS.address : toGeneric('local', frame.stack);
+  return { address: base + touch.offset, size: touch.size, read: !write, write };
+}
+
+/** The watches on what belongs to a call. Their functions get probes, which only the warps concerned heed. */
+export class FrameWatches {
+  all: readonly Watch[] = [];
+  coverAllThreads = false;
+
+  constructor(private readonly machine: Machine) {}
+
+  update(watches: readonly Watch[], launch: Launch): void {
+    const { compiler, heap } = this.machine;
+    const changed = [
+      ...watches.filter((watch) => !this.all.includes(watch)),
+      ...this.all.filter((watch) => !watches.includes(watch)),
+    ];
+    for (const { entry, ptx } of changed.map(({ frame }) => frame!.function))
+      compiler.invalidate(entry, entry + PC_STEP * mostSlots(ptx.body));
+    this.all = watches;
+    this.coverAllThreads = watches.some(({ allThreads }) => allThreads);
+    for (const warp of launch.blocks.flatMap((block) => block.warps)) {
+      heap.setWord(
+        warp.address + WARP.probed,
+        Number(this.coverAllThreads || watches.some(({ frame }) => frame!.warp === warp)),
+      );
+    }
+  }
+
+  testFor(code: FunctionCode): ((touch: Touch) => boolean) | undefined {
+    const own = this.all.filter(({ frame }) => frame!.function === code);
+    const concerns = (watch: Watch, touch: Touch): boolean =>
+      watch.register === (touch.kind === 'register' ? touch.register : undefined) &&
+      matches(watch, accessOf(touch, watch.frame!));
+    return own.length > 0 ? (touch) => own.some((watch) => concerns(watch, touch)) : undefined;
+  }
+}
