@@ -32,7 +32,8 @@ export default defineConfig(
     ignores: ['test/**'],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
-      '@typescript-eslint/explicit-function-return-type': 'error',
+      // A callback takes its types from the place that it is passed to.
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       '@typescript-eslint/no-floating-promises': 'error',
     },

@@ -61,6 +61,8 @@ describe('VS Code', function () {
     await editor.chooseFromMenu(await editor.variable('total'), 'Break on Value Change');
     await page.keyboard.press('F5');
     await editor.stopsAt('reduce.cu', line('atomicAdd'));
+    await editor.sees('.repl', /total.* 0 → 8256/);
+    await editor.expand('Global');
     await editor.shows('total', `${(128 * 129) / 2}`);
     await editor.screenshot('data breakpoint on global memory');
 

@@ -8,7 +8,7 @@ import { requireCommand, startServer, type Server } from './server';
 const OFFLINE = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
 /** One window of VS Code, worked with mouse and keyboard. */
-export class Editor {
+class Editor {
   constructor(
     readonly page: Page,
     private readonly folder: string,
@@ -87,20 +87,10 @@ export class Editor {
     await entry.click({ delay: 200 });
   }
 
-  /** Opens the Command Palette on a command, once that is available. */
-  async findCommand(title: string): Promise<void> {
-    const input = this.page.locator('.quick-input-box input');
-    const found = this.page.locator('.quick-input-list .monaco-list-row.focused', { hasText: title });
-    await this.until(async () => {
-      await this.page.keyboard.press('F1');
-      await input.fill(`>${title}`);
-      await this.page.waitForTimeout(300);
-      return found.isVisible();
-    }, `the command ${title}`);
-  }
-
   async command(title: string): Promise<void> {
-    await this.findCommand(title);
+    await this.page.keyboard.press('F1');
+    await this.page.locator('.quick-input-box input').fill(`>${title}`);
+    await this.sees('.quick-input-list .monaco-list-row.focused', title);
     await this.page.keyboard.press('Enter');
   }
 
@@ -142,9 +132,11 @@ export function useEditor(options: { trustEverything: boolean }): (folder: strin
       `http://${server!.host}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`,
     );
     await page.locator('.editor-instance .view-line').first().waitFor();
-    // Until the extension host is up, F5 only opens the Run and Debug view.
-    await editor.findCommand('Debug: Start Debugging');
-    await page.keyboard.press('Escape');
+    // F5 does nothing until the extension host is up, and then the Run and Debug view offers a way to start.
+    await page.locator('.activitybar .codicon-run-view-icon').click();
+    const sidebar = page.locator('.part.sidebar');
+    await sidebar.getByText('To customize Run and Debug').or(sidebar.locator('.start-debug-action-item')).waitFor();
+    await page.locator('.tab.active').click();
     return editor;
   };
 }
