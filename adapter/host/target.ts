@@ -46,11 +46,40 @@ export interface ApiFailure {
   readonly line?: number;
 }
 
+/** A line of the host program. */
+export interface CallSite {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** One run of device memory that the host reads or writes. A pitched copy makes one for each row. */
+export interface HostAccess {
+  readonly kind: 'read' | 'write';
+  readonly address: number;
+  readonly size: number;
+  /** As in `cudaMemcpy`. */
+  readonly call: string;
+  /** The bytes are ones that the host changed earlier in managed or mapped memory, and the call only carries them over. */
+  readonly writeBack: boolean;
+  /** The line of the call. Ask before `after` resolves. */
+  site(): Promise<CallSite | undefined>;
+}
+
+/** The program waits in its call, with its output delivered, until `before` and `after` resolve. */
+export interface HostAccessObserver {
+  /** Whether any of these bytes are of interest. Only then are the other two called. */
+  covers(address: number, size: number): boolean;
+  before(access: HostAccess): Promise<void> | void;
+  after(access: HostAccess): Promise<void> | void;
+}
+
 /** What a target runs on. */
 export interface Executor {
   readonly device: Device;
   /** `inherit` hands the program our own three streams. `capture` gives it no input, and calls `output`. */
   readonly stdio: 'inherit' | 'capture';
+  /** Read anew at each access, so it may come and go. */
+  readonly hostAccesses?: HostAccessObserver;
   moduleLoaded(module: Module): void;
   /**
    * Runs a launch to its end, staying stopped for as long as it likes: the host program waits. All that the program

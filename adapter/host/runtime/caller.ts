@@ -18,6 +18,8 @@ export function readU64(bytes: Buffer, offset = 0): number {
 export class Caller {
   /** The system's number for the thread that made the call. */
   thread = 0;
+  /** The name of that call, as the program's source has it. */
+  call = '';
   private batch: Uint8Array[] = [];
   private batchBytes = 0;
   private readonly kept = new Map<string, number>();
@@ -62,7 +64,7 @@ export class Caller {
 
   async write(address: number, bytes: Uint8Array): Promise<void> {
     const large = bytes.length > BATCH_BYTES;
-    this.command('WRITE', requirePointer(address), bytes.length, 0, large ? undefined : bytes);
+    this.command('WRITE', requirePointer(address), bytes.length, 0, large ? undefined : Buffer.from(bytes));
     if (!large) return this.flushIfFull();
     this.flush();
     await this.channel.writeBorrowed(bytes);

@@ -3,7 +3,6 @@ import { drainOutput } from '../drain';
 import type { Executor } from '../target';
 import { API } from './api';
 import { type Call, Cursor, TYPES } from './call';
-import { CallSites } from './call-site';
 import { Caller } from './caller';
 import type { Channel } from './channel';
 import { Context } from './context';
@@ -25,7 +24,6 @@ function isRedirected(thread: number, descriptor: number): boolean {
 export class Connection {
   private readonly caller: Caller;
   private readonly context: Context;
-  private readonly sites: CallSites;
   /** Known for the length of one call. */
   private redirected: Partial<Record<Stream, boolean>> = {};
 
@@ -35,7 +33,6 @@ export class Connection {
   ) {
     this.caller = new Caller(channel);
     this.context = new Context(executor, this.caller);
-    this.sites = new CallSites(this.caller);
   }
 
   /** Rejects with `Disconnected` once the process has ended. */
@@ -48,6 +45,7 @@ export class Connection {
     const cursor = new Cursor(request);
     const [name, call] = API[cursor.u32()];
     this.caller.thread = cursor.u32();
+    this.caller.call = name.replace(/^__|_v\d$/g, '');
     this.redirected = {};
     let result: number;
     try {
@@ -87,7 +85,7 @@ export class Connection {
     const { severity = 'error', kernel } = reporting;
     if (severity === 'none') return;
     const call = name.replace(/^__|_v\d$/g, '');
-    const site = await this.sites.current();
+    const site = await this.context.sites.current();
     if (this.executor.stdio === 'capture') await drainOutput();
     await this.executor.finding({
       call,

@@ -1,5 +1,7 @@
 import type { Device, DeviceFunction, Module, PlacedVariable } from '../../../emulator/index';
 import type { Executor } from '../target';
+import { CallSites } from './call-site';
+import { DeviceAccess } from './device-access';
 import type { Caller } from './caller';
 import { HostMemory } from './host-memory';
 import { CudaError, hex, type Status } from './status';
@@ -51,6 +53,8 @@ class Handles<Value> {
 /** What the CUDA runtime keeps for one host process. */
 export class Context {
   readonly device: Device;
+  readonly sites: CallSites;
+  readonly access: DeviceAccess;
   readonly memory: HostMemory;
   readonly modules = new Handles<Module>('module', 0x1000_0000);
   readonly streams = new Handles<Stream>('stream', 0x2000_0000);
@@ -71,10 +75,12 @@ export class Context {
 
   constructor(
     readonly executor: Executor,
-    caller: Caller,
+    readonly caller: Caller,
   ) {
     this.device = executor.device;
-    this.memory = new HostMemory(this.device.memory, caller);
+    this.sites = new CallSites(caller);
+    this.access = new DeviceAccess(executor, caller, this.sites);
+    this.memory = new HostMemory(this);
   }
 
   stream(handle: number): Stream {

@@ -1,5 +1,6 @@
 import { type Allocation, GLOBAL_WINDOW, type GlobalMemory } from '../../../emulator/index';
-import { type Caller, readU64 } from './caller';
+import { readU64 } from './caller';
+import type { Context } from './context';
 import { Mirror } from './mirror';
 import { CudaError, hex, invalidValue } from './status';
 
@@ -12,6 +13,8 @@ export interface Place {
   readonly onDevice: boolean;
   /** Whether the bytes to use are in the host process. */
   readonly onHost: boolean;
+  /** For memory with two copies, when the device's is used: hands the host what has been written. */
+  publish?(): Promise<void>;
 }
 
 function inDeviceWindow(address: number): boolean {
@@ -27,26 +30,28 @@ export class HostMemory {
   /** The pointers into mirrors that kernels have been given since the last synchronisation. */
   private readonly passed = new Set<number>();
 
-  constructor(
-    private readonly memory: GlobalMemory,
-    private readonly caller: Caller,
-  ) {}
+  private readonly memory: GlobalMemory;
+
+  constructor(private readonly context: Context) {
+    this.memory = context.device.memory;
+  }
 
   async allocate(size: number, kind: MemoryKind): Promise<number> {
     if (size === 0) return 0;
-    const allocation = this.memory.allocate(size, {});
+    const allocation = this.memory.allocate(size, { zeroed: kind !== 'device' });
     if (!allocation) {
       throw new CudaError('cudaErrorMemoryAllocation', `the device has no room for ${size} bytes`, {
         severity: 'warning',
       });
     }
     this.owned.set(allocation.address, { allocation, kind });
+    await this.context.sites.recordOrigin(allocation);
     if (kind !== 'device') await this.share(allocation.address, size);
     return allocation.address;
   }
 
   async share(address: number, size: number): Promise<void> {
-    this.mirrors.set(address, await Mirror.map(address, size, this.memory, this.caller));
+    this.mirrors.set(address, await Mirror.map(address, size, this.context.access, this.context.caller));
   }
 
   free(address: number, pinned: boolean): void {
@@ -85,7 +90,7 @@ export class HostMemory {
     this.mapped.add(mirror);
   }
 
-  /** Checks a range that a copy is about to use. For mirrored memory that is the host's copy, brought up to date. */
+  /** Checks a range that a copy is about to use. Memory with two copies is used on the host, unless it is being observed. */
   async place(address: number, length: number, role: 'source' | 'destination'): Promise<Place> {
     if (address === 0) throw invalidValue(`the ${role} is null`);
     if (!inDeviceWindow(address)) return { address, onDevice: false, onHost: true };
@@ -97,9 +102,15 @@ export class HostMemory {
       throw invalidValue(`${length} bytes${from} do not fit in the ${role}, which has ${allocation.size} bytes`);
     }
     const mirror = this.mirrors.get(allocation.address);
-    await mirror?.toHost(offset, offset + length);
-    if (mirror && role === 'destination') mirror.hostAhead = true;
-    return { address, onDevice: true, onHost: mirror !== undefined };
+    if (!mirror) return { address, onDevice: true, onHost: false };
+    if (!this.context.access.isObserved(address, length)) {
+      await mirror.toHost(offset, offset + length);
+      if (role === 'destination') mirror.hostAhead = true;
+      return { address, onDevice: true, onHost: true };
+    }
+    await mirror.toDevice(offset, offset + length);
+    mirror.deviceAhead = true;
+    return { address, onDevice: true, onHost: false, publish: () => mirror.toHost(offset, offset + length) };
   }
 
   /**

@@ -50,27 +50,21 @@ export const COPY_CALLS = {
   ...withAsync(
     'cudaMemcpy',
     { to: 'pointer', from: 'pointer', count: 'size', kind: 'int' },
-    ({ to, from, count, kind }, context, caller) => copy(linear(to, from, count, kind), context, caller),
+    ({ to, from, count, kind }, context) => copy(linear(to, from, count, kind), context),
   ),
   ...withAsync(
     'cudaMemcpy2D',
     { to: 'pointer', toPitch: 'size', from: 'pointer', fromPitch: 'size', width: 'size', height: 'size', kind: 'int' },
     copy,
   ),
-  ...withAsync(
-    'cudaMemcpyToSymbol',
-    { symbol: 'pointer', from: 'pointer', ...SYMBOL_RANGE },
-    (values, context, caller) =>
-      copy(linear(symbolAddress(values, 1, context), values.from, values.count, values.kind), context, caller),
+  ...withAsync('cudaMemcpyToSymbol', { symbol: 'pointer', from: 'pointer', ...SYMBOL_RANGE }, (values, context) =>
+    copy(linear(symbolAddress(values, 1, context), values.from, values.count, values.kind), context),
   ),
-  ...withAsync(
-    'cudaMemcpyFromSymbol',
-    { to: 'pointer', symbol: 'pointer', ...SYMBOL_RANGE },
-    (values, context, caller) =>
-      copy(linear(values.to, symbolAddress(values, 2, context), values.count, values.kind), context, caller),
+  ...withAsync('cudaMemcpyFromSymbol', { to: 'pointer', symbol: 'pointer', ...SYMBOL_RANGE }, (values, context) =>
+    copy(linear(values.to, symbolAddress(values, 2, context), values.count, values.kind), context),
   ),
-  ...withAsync('cudaMemset', { to: 'pointer', value: 'int', count: 'size' }, ({ to, value, count }, context, caller) =>
-    fill({ to, value, width: count, height: 1, pitch: count }, context, caller),
+  ...withAsync('cudaMemset', { to: 'pointer', value: 'int', count: 'size' }, ({ to, value, count }, context) =>
+    fill({ to, value, width: count, height: 1, pitch: count }, context),
   ),
   ...withAsync('cudaMemset2D', { to: 'pointer', pitch: 'size', value: 'int', width: 'size', height: 'size' }, fill),
 
