@@ -12,10 +12,17 @@ export function readingPtx<Result>(step: () => Result): Result {
   }
 }
 
+/** Loads texts that were compiled separately, and links them. */
+export function linkModules(executor: Executor, sources: readonly { text: string; name: string }[]): Module[] {
+  // A carriage return alone ends a line too, as editors show it.
+  const parsed = readingPtx(() => sources.map(({ text, name }) => parsePtx(text.replace(/\r(?!\n)/g, '\n'), name)));
+  const modules = readingPtx(() => executor.device.link(parsed));
+  for (const module of modules) executor.moduleLoaded(module);
+  return modules;
+}
+
 export function loadModule(executor: Executor, text: string, name: string): Module {
-  const module = readingPtx(() => executor.device.load(parsePtx(text, name)));
-  executor.moduleLoaded(module);
-  return module;
+  return linkModules(executor, [{ text, name }])[0];
 }
 
 /** Embedded PTX has no file, so it is called after the first `.cu` file that a `.file` directive names. */

@@ -41,9 +41,14 @@ export class Device {
 
   /** Allocates and initialises the variables. Nothing is compiled until it runs. Throws `PtxError`. */
   load(ptx: PtxModule): Module {
-    const module = new Module(ptx, this.machine);
+    return this.link([ptx])[0];
+  }
+
+  /** Loads separately compiled modules, which use each other's functions and variables. Throws `PtxError`. */
+  link(texts: readonly PtxModule[]): Module[] {
+    const modules = Module.link(texts, this.machine);
     this.machine.code.reserve();
-    return module;
+    return modules;
   }
 
   /** Ends the launch before it, if that has not finished. Throws `LaunchError`. */

@@ -2,38 +2,85 @@ import type { DefinedFunction } from '../jit/frame-layout';
 import type { Linker } from '../jit/function-code';
 import { PARAMETERS } from '../jit/state';
 import { PtxError } from '../ptx/error';
-import type { PtxModule, Relocation, Variable } from '../ptx/syntax';
+import type { PtxFunction, PtxModule, Relocation, Variable } from '../ptx/syntax';
 import { DeviceFunction } from './device-function';
 import { LIMITS } from './limits';
+import { resolveNames } from './link';
 import type { Machine } from './machine';
 import { isDynamic, type PlacedVariable } from './shared-memory';
 import { SYSTEM_CALLS } from './system-calls';
 
+/** What modules that are linked together have in common. */
+interface Link {
+  readonly chosen: ReturnType<typeof resolveNames>;
+  readonly modules: Module[];
+  /** These two hold what is not private to one module. */
+  readonly functions: Map<string, DeviceFunction>;
+  readonly variables: Map<string, PlacedVariable>;
+  readonly frameAlignment: number;
+}
+
+function frameAlignmentOf(modules: readonly PtxModule[]): number {
+  const variables = modules.flatMap((ptx) => [...ptx.functions.values()].flatMap(({ body }) => body?.variables ?? []));
+  return variables.reduce((most, { space, alignment }) => (space === 'local' ? Math.max(most, alignment) : most), 16);
+}
+
 /** A PTX module on a device. */
 export class Module implements Linker {
-  /** Those that have a body. */
+  /** Those that have a body, less the weak ones for which another module's copy was chosen. */
   readonly functions = new Map<string, DeviceFunction>();
-  /** Global, constant and shared variables, also those declared inside a function. */
+  /** Global, constant and shared variables, also those declared inside a function or defined by another module. */
   readonly variables = new Map<string, PlacedVariable>();
-  readonly frameAlignment: number = 16;
-  /** Two functions may each declare a variable of one name. */
+  /** Those that it defines. Two functions may each declare a variable of one name. */
   private readonly placed = new Map<Variable, PlacedVariable>();
 
-  constructor(
+  private constructor(
     readonly ptx: PtxModule,
     private readonly machine: Machine,
+    private readonly link: Link,
   ) {
-    const declarations = [...ptx.variables.values()];
+    const isKept = (definition: PtxFunction | Variable): boolean =>
+      definition.linkage === 'internal' || (link.chosen.get(definition.name) ?? definition) === definition;
+    const declarations = [...ptx.variables.values()].filter(isKept);
     for (const definition of ptx.functions.values()) {
-      if (!definition.body) continue;
-      for (const variable of definition.body.variables) {
-        if (variable.space === 'local') this.frameAlignment = Math.max(this.frameAlignment, variable.alignment);
-        else if (variable.space !== 'param') declarations.push(variable);
-      }
+      if (!definition.body || !isKept(definition)) continue;
+      declarations.push(...definition.body.variables.filter(({ space }) => space !== 'local' && space !== 'param'));
       this.define(definition as DefinedFunction);
     }
     for (const declaration of declarations) this.place(declaration);
-    for (const variable of this.placed.values()) this.initialise(variable);
+  }
+
+  /** @internal */
+  static link(texts: readonly PtxModule[], machine: Machine): Module[] {
+    const link: Link = {
+      chosen: resolveNames(texts),
+      modules: [],
+      functions: new Map(),
+      variables: new Map(),
+      frameAlignment: frameAlignmentOf(texts),
+    };
+    for (const ptx of texts) link.modules.push(new Module(ptx, machine, link));
+    for (const module of link.modules) module.bindVariables();
+    return link.modules;
+  }
+
+  /** All that were linked together, with this one among them. */
+  get linked(): readonly Module[] {
+    return this.link.modules;
+  }
+
+  get frameAlignment(): number {
+    return this.link.frameAlignment;
+  }
+
+  /** Frees its variables. Its code keeps its pcs, so that a finding can still name it. */
+  unload(): void {
+    for (const { address } of this.placed.values()) {
+      const allocation = this.machine.global.find(address);
+      if (allocation) this.machine.global.free(allocation);
+    }
+    this.placed.clear();
+    this.variables.clear();
   }
 
   /** Gives every variable its initial value again. */
@@ -47,7 +94,10 @@ export class Module implements Linker {
   /** @internal */
   placementOf(variable: Variable): PlacedVariable | undefined {
     const definition = this.ptx.variables.get(variable.name);
-    return this.placed.get(variable) ?? (definition && this.placed.get(definition));
+    return (
+      this.placed.get(variable) ??
+      (definition && (this.placed.get(definition) ?? this.link.variables.get(variable.name)))
+    );
   }
 
   addressOf(variable: Variable): number | undefined {
@@ -56,7 +106,7 @@ export class Module implements Linker {
   }
 
   functionNamed(name: string): DeviceFunction | undefined {
-    return this.functions.get(name);
+    return this.functions.get(name) ?? this.link.functions.get(name);
   }
 
   isSystemCall(name: string): boolean {
@@ -73,6 +123,7 @@ export class Module implements Linker {
       );
     }
     this.functions.set(definition.name, defined);
+    if (this.link.chosen.get(definition.name) === definition) this.link.functions.set(definition.name, defined);
   }
 
   private place(declaration: Variable): void {
@@ -94,6 +145,16 @@ export class Module implements Linker {
     const placed = { declaration, address };
     this.placed.set(declaration, placed);
     this.variables.set(name, placed);
+    if (this.link.chosen.get(name) === declaration) this.link.variables.set(name, placed);
+  }
+
+  /** An initial value can hold the address of another module's variable, so this waits until all are placed. */
+  private bindVariables(): void {
+    for (const declaration of this.ptx.variables.values()) {
+      const placed = this.placementOf(declaration);
+      if (placed && !this.variables.has(declaration.name)) this.variables.set(declaration.name, placed);
+    }
+    for (const variable of this.placed.values()) this.initialise(variable);
   }
 
   private initialise({ declaration: { initial, size }, address }: PlacedVariable): void {
@@ -108,7 +169,7 @@ export class Module implements Linker {
 
   /** A symbol that is not defined here is null, which is a fault only for the thread that uses it. */
   private target({ symbol, addend }: Relocation): number {
-    const address = this.variables.get(symbol)?.address ?? this.functions.get(symbol)?.entry;
+    const address = this.variables.get(symbol)?.address ?? this.functionNamed(symbol)?.entry;
     return address === undefined ? 0 : address + addend;
   }
 }

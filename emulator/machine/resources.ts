@@ -30,23 +30,25 @@ function addressTaken(module: Module): DeviceFunction[] {
       if (operands[1]?.kind === 'function' && !opcode.startsWith('call')) names.add(operands[1].name);
     }
   }
-  return [...names].flatMap((name) => module.functions.get(name) ?? []);
+  return [...names].flatMap((name) => module.functionNamed(name) ?? []);
 }
 
 export function resourcesOf(kernel: DeviceFunction): Resources {
-  const { module } = kernel;
   let indirect: DeviceFunction[] | undefined;
   const callees = new Map<DeviceFunction, DeviceFunction[]>([[kernel, []]]);
   const shared = new Set<PlacedVariable>();
   for (const [caller, called] of callees) {
+    const { module } = caller;
     const { references, variables } = caller.ptx.body;
     const named = [...references].flatMap((name) => module.ptx.variables.get(name) ?? []);
     for (const variable of [...named, ...variables]) {
       const placed = variable.space === 'shared' && module.placementOf(variable);
       if (placed) shared.add(placed);
     }
-    const direct = [...references].flatMap((name) => module.functions.get(name) ?? []);
-    for (const callee of caller.frame.callsIndirectly ? [...direct, ...(indirect ??= addressTaken(module))] : direct) {
+    const direct = [...references].flatMap((name) => module.functionNamed(name) ?? []);
+    for (const callee of caller.frame.callsIndirectly
+      ? [...direct, ...(indirect ??= module.linked.flatMap(addressTaken))]
+      : direct) {
       if (callee.ptx.isKernel) continue;
       called.push(callee);
       if (!callees.has(callee)) callees.set(callee, []);
