@@ -1,5 +1,7 @@
 export { GLOBAL_WINDOW, toGeneric } from './isa/address-map';
 export { countLanes, lanesOf, lowestLane } from './isa/lanes';
+export { texelBytes } from './isa/texture/model';
+export type { AddressMode, Sampler, TexelFormat, Texture, TextureMode } from './isa/texture/model';
 export type { Block } from './machine/block';
 export type { CodePlace } from './machine/code-space';
 export { Device } from './machine/device';

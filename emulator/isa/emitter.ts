@@ -1,4 +1,5 @@
 import type { Operand, Register, StateSpace, Variable } from '../ptx/syntax';
+import type { TextureOperation } from './texture/model';
 import type { Int } from './values/int';
 import type { Word } from './values/word';
 
@@ -11,6 +12,8 @@ export interface Access {
   readonly bytes: number;
   /** A volatile or ordered read, by which a thread may be waiting for another. */
   readonly polls?: boolean;
+  /** Narrows the guard. A load gives the other lanes nothing that they may use. */
+  readonly where?: Word;
 }
 
 /** The values that lanes hand to the scheduler and get back: `rows[32 * row + lane]`, counted from `base`. */
@@ -64,6 +67,8 @@ export interface Emitter {
   store(access: Access, words: readonly Word[]): void;
   /** Updates memory one lane after another, and returns what each lane found. */
   atomic(access: Access, operands: readonly Int[], update: (old: Int, ...operands: Int[]) => Int): Int;
+  /** Runs an operation on each lane's texture or surface object. It counts as an access, but its results outlive one. */
+  texture(operation: TextureOperation, handle: Int, operands: readonly Word[]): readonly Word[];
 
   /** Goes to the instruction's label, or to the one of its labels that an index selects. */
   branch(index?: Word): void;

@@ -23,7 +23,13 @@ export function skipHints(c: Decoder): void {
   c.ignore(CACHE_HINTS);
 }
 
-function scatter(c: Decoder, words: readonly Word[], type: TypeName, destinations: readonly Operand[], fit: Fit): void {
+export function scatter(
+  c: Decoder,
+  words: readonly Word[],
+  type: TypeName,
+  destinations: readonly Operand[],
+  fit: Fit,
+): void {
   const bits = bitsOf(type);
   destinations.forEach((destination, i) => {
     const first = (i * bits) >> 5;
@@ -32,7 +38,7 @@ function scatter(c: Decoder, words: readonly Word[], type: TypeName, destination
   });
 }
 
-function gather(c: Decoder, type: TypeName, sources: readonly Operand[], fit: Fit): Word[] {
+export function gather(c: Decoder, type: TypeName, sources: readonly Operand[], fit: Fit): Word[] {
   const bits = bitsOf(type);
   const values = sources.map((source) => c.read(source, type, fit));
   if (bits >= 32) return values.flatMap((value) => value.words);

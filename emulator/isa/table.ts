@@ -10,13 +10,16 @@ import { Refusal, type Emitter } from './emitter';
 import { float } from './float';
 import { integer } from './integer';
 import { movement } from './movement';
+import { fetches } from './texture/fetches';
+import { queries } from './texture/queries';
+import { surfaces } from './texture/surfaces';
 import { transcendental } from './transcendental';
 
 /** Where a thread goes after an instruction. One that pauses goes on to the next, after other code has run. */
 export type Flow = 'next' | 'branch' | 'end' | 'pause';
 
 const FAMILIES: Readonly<Record<Flow, readonly Family[]>> = {
-  next: [integer, bits, comparison, conversion, movement, atomics, miscellaneous],
+  next: [integer, bits, comparison, conversion, movement, atomics, fetches, surfaces, queries, miscellaneous],
   branch: [branches],
   end: [endings],
   pause: [calls, collective],

@@ -8,6 +8,7 @@ import { Locals } from './locals';
 import { RegionEmitter } from './region-emitter';
 import { REGION_SLOTS } from './register-use';
 import { EXIT, PC_STEP, REGION_SHIFT, STATE, VARIANT, VARIANTS, WARP } from './state';
+import type { TextureRuntime } from './texture-site';
 import { load, store } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
@@ -17,6 +18,7 @@ export interface Runtime {
   /** Whether every register is stored, for a debugger to see. */
   readonly inspectable: boolean;
   readonly resolve: Resolver;
+  readonly textures: TextureRuntime;
   functionAt(pc: number): FunctionCode;
   /** Nothing if no register or variable of the function is watched. */
   watchedIn(code: FunctionCode): ((touch: Touch) => boolean) | undefined;
@@ -107,7 +109,7 @@ export class Compiler {
     footprints: Footprints | undefined,
     addStops: (emitter: RegionEmitter, pc: number) => void,
   ): RegionEmitter {
-    const { inspectable } = this.runtime;
+    const { inspectable, textures } = this.runtime;
     const { slots, leaders } = code.listing;
     const first = (base - code.entry) / PC_STEP;
     const stepping = variant === VARIANT.stepping;
@@ -117,7 +119,7 @@ export class Compiler {
     const routine = (form: AccessForm): Callable => this.routine(form, stepping);
     const invariants = this.invariantsOf(code);
     const emitter = new RegionEmitter(
-      { code, locals, flow, invariants, inspectable, footprints, routine },
+      { code, locals, flow, invariants, inspectable, footprints, textures, routine },
       base,
       masked,
       addStops,

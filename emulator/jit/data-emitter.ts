@@ -15,6 +15,7 @@ import type { FunctionCode } from './function-code';
 import type { Invariants } from './invariants';
 import type { Locals } from './locals';
 import { ROW, ROWS, STATE } from './state';
+import type { TextureRuntime } from './texture-site';
 import { memory, op, type Code } from './wasm/code';
 import type { Callable } from './wasm/function';
 
@@ -28,6 +29,7 @@ export interface RegionContext {
   readonly inspectable: boolean;
   /** Takes what each instruction touches, if anyone wants to know. */
   readonly footprints: Footprints | undefined;
+  readonly textures: TextureRuntime;
   routine(form: AccessForm): Callable;
 }
 
@@ -138,7 +140,11 @@ export class DataEmitter extends FixedValues {
   }
 
   /** Returns the lanes that take part. */
-  private access({ space: named, address, bytes }: Access, kind: AccessForm['kind'], data: readonly Word[]): Code {
+  private access(
+    { space: named, address, bytes, where }: Access,
+    kind: AccessForm['kind'],
+    data: readonly Word[],
+  ): Code {
     const { locals, flow } = this.region;
     const window =
       named === 'generic' && (['shared', 'local'] as const).find((name) => address.high!.constant === WINDOWS[name]);
@@ -146,7 +152,7 @@ export class DataEmitter extends FixedValues {
     const words = space === 'shared' || space === 'local' ? [address.low] : address.words;
     words.forEach((word, i) => this.block.write({ base: 'fixed', offset: ROWS.address + ROW * i }, word, 'scratch'));
     data.forEach((word, i) => this.block.write({ base: 'fixed', offset: ROWS.data + ROW * i }, word, 'scratch'));
-    const lanes = this.block.ballot(this.guard());
+    const lanes = this.block.ballot(this.guard().and(where ?? -1));
     this.block.add(
       flow.interruptIf(locals.wasm.call(this.region.routine({ space, bytes, kind }), [lanes, this.pc]), this.pc),
     );

@@ -29,6 +29,7 @@ export class Invariants extends FixedValues implements Emitter {
   readonly clock = varies;
   readonly store = varies;
   readonly atomic = varies;
+  readonly texture = varies;
   readonly branch = varies;
   readonly call = varies;
   readonly return = varies;

@@ -1,6 +1,7 @@
 import { Decoder } from '../isa/decoder';
 import { OPERAND_ROWS, Refusal, RESULT_ROWS, type Emitter, type Request } from '../isa/emitter';
 import { emitInstruction } from '../isa/table';
+import { TEXTURE_RESULTS, type TextureOperation } from '../isa/texture/model';
 import type { Int } from '../isa/values/int';
 import { Word } from '../isa/values/word';
 import type { Operand, Register, Variable } from '../ptx/syntax';
@@ -10,7 +11,9 @@ import { DataEmitter, localCell, type RegionContext } from './data-emitter';
 import { notDefined } from './fixed-values';
 import { argumentOffsets, sizeOf } from './frame-layout';
 import { fallsThrough, type Slot } from './listing';
-import { EXIT, PC_STEP, ROW, WARP } from './state';
+import { EXIT, PC_STEP, ROW, TEXTURE, WARP } from './state';
+import { rowsFrom } from './texture-routine';
+import { TextureSite } from './texture-site';
 import { op, type Code } from './wasm/code';
 
 const wordsIn = (value: Operand): number => Math.ceil((sizeOf(value) ?? 8) / 4);
@@ -132,6 +135,17 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     this.ask(EXIT.request, operands);
     this.startBlock(this.pc + 1);
     return Array.from({ length: RESULT_ROWS }, (_, i) => row('warp', WARP.results + ROW * i));
+  }
+
+  texture(operation: TextureOperation, handle: Int, operands: readonly Word[]): readonly Word[] {
+    const { locals, flow } = this.region;
+    const put = (start: number, words: readonly Word[]): void =>
+      words.forEach((word, i) => this.block.write({ base: 'fixed', offset: start + ROW * i }, word, 'scratch'));
+    put(TEXTURE.handle, handle.words);
+    put(TEXTURE.operands, operands);
+    const { run } = new TextureSite(this.region, this.pc, operation, operands.length);
+    this.block.add(flow.interruptIf(locals.wasm.call(run, [this.block.ballot(this.guard())]), this.pc));
+    return rowsFrom(TEXTURE.results, TEXTURE_RESULTS);
   }
 
   private ask(status: number, operands: readonly Word[]): void {

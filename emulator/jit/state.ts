@@ -118,6 +118,12 @@ export const PARAMETERS = { physical: 48 * ROW, size: 32764, address: GLOBAL_WIN
 
 /** The upper bits of an address select its entry. `shift` leaves them. */
 export const SHARED_TABLE = { start: 2 ** 16, shift: 18 } as const;
+/** A texture instruction's rows, and two of single words: the lanes being served, and their object's numbers. */
+export const TEXTURE = {
+  ...fields(9 * 2 ** 16, ROW, ['lanes', 'placement', 'handle', 'handleHigh', 'results']),
+  operands: 9 * 2 ** 16 + 8 * ROW,
+  kept: 9 * 2 ** 16 + 24 * ROW,
+};
 /** For reads and then for writes, a bit for each byte that may be watched, by the low bits of its address. */
 export const WATCH_BITS = { start: 10 * 2 ** 16, bytes: 2 ** 17 } as const;
 export const GLOBAL_TABLE = { start: 2 ** 20, shift: 25 } as const;

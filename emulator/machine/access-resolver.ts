@@ -3,7 +3,7 @@ import { lowestLane } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
 import { EXIT, ROWS, SINK } from '../jit/state';
 import { explainAccess, objectFor, writes } from './access-faults';
-import type { Faults } from './faults';
+import type { Cause, Faults } from './faults';
 import type { Machine } from './machine';
 import type { Observer } from './observer';
 import { physicalAddress, strideOf } from './thread-memory';
@@ -21,7 +21,7 @@ export class AccessResolver {
 
   /** A faulty read gives zeros, and a faulty write is dropped. Under a debugger the first fault stops before that. */
   resolve(warp: Warp, form: AccessForm, lanes: number): number {
-    const { heap, options } = this.machine;
+    const { heap } = this.machine;
     const [read, write] = [form.kind !== 'store', writes(form)];
     let faulty = 0;
     for (let rest = lanes; rest; rest &= rest - 1) {
@@ -33,19 +33,23 @@ export class AccessResolver {
       if (!object) faulty |= 1 << lane;
       else if (this.observer.sees(warp, { lane, address, size: form.bytes, read, write }, object)) return EXIT.watch;
     }
-    if (faulty && !this.faults.first && options.inspectable) {
-      this.record(warp, faulty, form);
-      // The access is made again, and counted then.
-      this.faults.first!.count = 0;
-      return EXIT.fault;
-    }
     if (faulty) {
-      this.record(warp, faulty, form);
+      if (this.record(warp, faulty, form)) return EXIT.fault;
       heap.bytes.fill(0, SINK, SINK + form.bytes);
     }
     for (let rest = lanes; rest; rest &= rest - 1)
       heap.setWord(ROWS.address + 4 * lowestLane(rest), this.physical[lowestLane(rest)]);
     return 0;
+  }
+
+  /** Records a fault, and returns the exit to take, or zero to go on. */
+  fault(warp: Warp, lanes: number, explain: () => Cause): number {
+    const stops = !this.faults.first && this.machine.options.inspectable;
+    this.faults.record(warp, lanes, explain);
+    if (!stops) return 0;
+    // The access is made again, and counted then.
+    this.faults.first!.count = 0;
+    return EXIT.fault;
   }
 
   private upperWord({ space }: AccessForm, lane: number): number {
@@ -54,10 +58,10 @@ export class AccessResolver {
       : this.machine.heap.word(ROWS.addressHigh + 4 * lane) >>> 0;
   }
 
-  private record(warp: Warp, faulty: number, form: AccessForm): void {
+  private record(warp: Warp, faulty: number, form: AccessForm): number {
     const lane = lowestLane(faulty);
     const low = this.machine.heap.word(ROWS.address + 4 * lane) >>> 0;
-    this.faults.record(warp, faulty, () =>
+    return this.fault(warp, faulty, () =>
       explainAccess(warp, lane, (BigInt(this.upperWord(form, lane)) << 32n) | BigInt(low), form),
     );
   }

@@ -5,6 +5,7 @@ import type { GlobalMemory } from './global-memory';
 import { Launch, type LaunchShape } from './launch';
 import { Machine, type DeviceOptions } from './machine';
 import { Module } from './module';
+import type { Textures } from './textures';
 import type { Tracer } from './tracer';
 import type { Traps } from './traps';
 import type { Watches } from './watches';
@@ -12,6 +13,7 @@ import type { Watches } from './watches';
 /** An emulated GPU. It runs one launch at a time. */
 export class Device {
   readonly memory: GlobalMemory;
+  readonly textures: Textures;
   readonly traps: Traps;
   readonly watches: Watches;
   /** What `cudaLimitStackSize` sets. It matters only to kernels that recurse. */
@@ -21,7 +23,7 @@ export class Device {
 
   constructor(options: DeviceOptions) {
     this.machine = new Machine(options);
-    ({ global: this.memory, traps: this.traps, watches: this.watches } = this.machine);
+    ({ global: this.memory, textures: this.textures, traps: this.traps, watches: this.watches } = this.machine);
   }
 
   /** Executed warp instructions. The device's own clocks count these too. */

@@ -5,6 +5,7 @@ import { GlobalMemory } from './global-memory';
 import { Heap } from './heap';
 import type { Runner } from './runner';
 import { SharedMemory } from './shared-memory';
+import { Textures } from './textures';
 import type { Tracer } from './tracer';
 import { Traps } from './traps';
 import { Watches } from './watches';
@@ -23,6 +24,7 @@ export class Machine {
   readonly heap = new Heap();
   readonly global = new GlobalMemory(this.heap);
   readonly shared = new SharedMemory(this.heap);
+  readonly textures = new Textures();
   readonly watches = new Watches(this);
   readonly compiler: Compiler;
   readonly code: CodeSpace;
@@ -39,6 +41,11 @@ export class Machine {
       memory: this.heap.memory,
       inspectable: options.inspectable,
       resolve: (form, lanes, pc) => this.runner!.resolve(form, lanes, pc),
+      textures: {
+        heap: this.heap,
+        find: (low, high, wanted) => this.textures.find(low, high, wanted),
+        reject: (lanes, pc, explain) => this.runner!.reject(lanes, pc, explain),
+      },
       functionAt: (pc) => this.code.functionAt(pc)!,
       watchedIn: (code) => this.watches.ofFrames.testFor(code),
       hasTrap: (pc) => this.traps.has(pc),

@@ -103,6 +103,12 @@ export class Runner {
     return this.accesses.resolve(this.warp, form, lanes);
   }
 
+  /** For generated code. */
+  reject(lanes: number, pc: number, explain: () => string): number {
+    this.warp.order.readBack(this.group, pc);
+    return this.accesses.fault(this.warp, lanes, () => ({ kind: 'invalid-access', message: explain() }));
+  }
+
   private turn(warp: Warp, end: number, step: Step | undefined): Outcome | undefined {
     const group = warp.order.next()!;
     const followed = step?.warp === warp && (group.lanes >>> step.lane) & 1 ? step : undefined;

@@ -1,0 +1,74 @@
+import { Float } from '../values/float';
+import { Int } from '../values/int';
+import { Word } from '../values/word';
+import type { AddressMode, Sampler } from './model';
+
+/** A texel along one axis, with its share of the result. */
+interface AxisTap {
+  readonly index: Word;
+  /** Where this does not hold, the border stands in. */
+  readonly inside: Word;
+  readonly weight: Float;
+}
+
+/** The hardware holds the place between two texels in this many bits. */
+const FRACTION_BITS = 8;
+const STEPS = 2 ** FRACTION_BITS;
+/** Beyond the edge of any texture, and small enough for 32-bit fixed point. */
+const FAR = 2 ** 20;
+
+export const single = (bits: Word): Float => Float.fromBits(Int.fromWords([bits]));
+export const toFloat = (integer: Word): Float => Float.fromWord(integer, true, false);
+export const floor = (value: Float): Word => value.integral('rm').toInt(false, true).low;
+export const ONE = Float.constant(1, false);
+
+/** Rounds to fixed point, with ties upward. */
+export const toFixed = (value: Float): Word =>
+  floor(value.mul(2 * STEPS))
+    .add(1)
+    .shr(1, true);
+
+/** The two whole numbers around a fixed-point one, and their weights. */
+export function neighbours(fixed: Word): [Word, Float][] {
+  const [lower, fraction] = [fixed.shr(FRACTION_BITS, true), toFloat(fixed.and(STEPS - 1)).mul(1 / STEPS)];
+  return [
+    [lower, ONE.sub(fraction)],
+    [lower.add(1), fraction],
+  ];
+}
+
+/** Exact, since the index is never more than a few periods or a few texels from zero. */
+function modulo(index: Word, period: Word): Word {
+  return index.sub(floor(toFloat(index).add(0.5).div(toFloat(period))).mul(period));
+}
+
+export function applyMode(mode: AddressMode, index: Word, size: Word): Omit<AxisTap, 'weight'> {
+  const inside = Word.of(-1);
+  if (mode === 'border') return { index, inside: index.lt(size) };
+  if (mode === 'clamp') return { index: index.max(0, true).min(size.sub(1), true), inside };
+  if (mode === 'wrap') return { index: modulo(index, size), inside };
+  const folded = modulo(index, size.shl(1));
+  return { index: folded.min(size.shl(1).sub(1).sub(folded)), inside };
+}
+
+/** Only normalised coordinates can repeat. */
+export function modeOf({ addressModes, normalizedCoordinates }: Sampler, axis: number): AddressMode {
+  const mode = addressModes[axis];
+  return normalizedCoordinates || mode === 'border' ? mode : 'clamp';
+}
+
+/** A normalised coordinate in texels. Whole periods are dropped first, which is exact. */
+export function denormalize(coordinate: Float, mode: AddressMode, size: Word): Float {
+  const period = mode === 'mirror' ? 2 : 1;
+  const whole = coordinate
+    .mul(1 / period)
+    .integral('rz')
+    .mul(period);
+  return (mode === 'wrap' || mode === 'mirror' ? coordinate.sub(whole) : coordinate).mul(toFloat(size));
+}
+
+/** The nearest texel to a position, or the two around it, before any address mode. NaN counts as zero. */
+export function texelsAt(position: Float, filtered: boolean): [Word, Float][] {
+  const near = position.clamp(-FAR, FAR);
+  return filtered ? neighbours(toFixed(near).sub(STEPS / 2)) : [[floor(near), ONE]];
+}
