@@ -9,6 +9,7 @@ import { controlHandlers, toStopped } from './control';
 import { dataBreakpointHandlers } from './data-breakpoints';
 import { Inspector } from './inspector';
 import { Lifecycle } from './lifecycle';
+import { memoryHandlers } from './memory';
 
 /** Requests whose failure the editor would otherwise not show. It shows the rest in place, as with a bad watch. */
 const ANNOUNCED = new Set(['launch', 'restart', 'attach']);
@@ -26,8 +27,9 @@ export class Adapter extends DebugSession {
   private readonly handlers: Handlers = {
     ...this.lifecycle.handlers,
     ...this.inspector.handlers,
-    ...controlHandlers(this.engine, () => this.inspector.forget()),
+    ...controlHandlers(this.engine, this.client, () => this.inspector.forget()),
     ...breakpointHandlers(this.engine, this.client),
+    ...memoryHandlers(this.engine, this.client, () => this.inspector.invalidate()),
     ...dataBreakpointHandlers(this.engine, this.client, this.inspector),
   };
   /** While a handler runs: the events that it causes, which must follow its response. */

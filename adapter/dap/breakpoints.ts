@@ -2,6 +2,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { FINDING_KINDS, type BreakpointStatus, type Debugger } from '../engine/index';
 import { UserError } from '../errors';
 import type { Client, Handlers } from './client';
+import { parseReference } from './memory';
 
 export const EXCEPTION_FILTERS: DebugProtocol.ExceptionBreakpointsFilter[] = Object.entries(FINDING_KINDS).map(
   ([filter, [label, description]]) => ({ filter, label, description, default: true }),
@@ -30,7 +31,7 @@ export function breakpointHandlers(engine: Debugger, client: Client): Handlers {
         site: { path, line: client.lineFromClient(line) },
         ...{ condition, hitCondition, logMessage },
       }));
-      return answer(engine.setBreakpoints(path, requests));
+      return answer(engine.setBreakpoints({ path }, requests));
     },
 
     setFunctionBreakpoints({ breakpoints = [] }: DebugProtocol.SetFunctionBreakpointsArguments): unknown {
@@ -38,7 +39,15 @@ export function breakpointHandlers(engine: Debugger, client: Client): Handlers {
         site: { functionName: name },
         ...{ condition, hitCondition },
       }));
-      return answer(engine.setBreakpoints(undefined, requests));
+      return answer(engine.setBreakpoints('functions', requests));
+    },
+
+    setInstructionBreakpoints({ breakpoints = [] }: DebugProtocol.SetInstructionBreakpointsArguments): unknown {
+      const requests = breakpoints.map(({ instructionReference, offset, condition, hitCondition }) => ({
+        site: { address: parseReference(instructionReference, offset).address },
+        ...{ condition, hitCondition },
+      }));
+      return answer(engine.setBreakpoints('instructions', requests));
     },
 
     setExceptionBreakpoints({

@@ -1,27 +1,35 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { formatAddress, type Debugger, type WatchpointRequest, type WatchTarget } from '../engine/index';
+import { nameOf, targetOfKey, type Debugger, type WatchpointRequest, type WatchTarget } from '../engine/index';
 import { UserError } from '../errors';
 import { toBreakpoint } from './breakpoints';
 import type { Client, Handlers } from './client';
 import type { Inspector } from './inspector';
 
-/** An id holds the whole target, so that one which the editor has saved still works in a later session. */
-function toDataId({ address, size, name }: WatchTarget): string {
-  return [formatAddress(address), size, ...(name === undefined ? [] : [name])].join('/');
-}
+export const BREAKPOINT_MODES: DebugProtocol.BreakpointMode[] = [
+  { mode: 'default', label: 'Default', description: 'A local or register in its thread, and memory in all threads.' },
+  { mode: 'one', label: 'This thread', description: 'Only accesses by the thread that has the focus.' },
+  { mode: 'all', label: 'All threads', description: "Every thread's accesses, each to its own local or register." },
+].map((mode) => ({ ...mode, appliesTo: ['data'] }));
 
-function toRequest(breakpoint: DebugProtocol.DataBreakpoint): WatchpointRequest | string {
-  const { dataId, accessType = 'write', condition, hitCondition } = breakpoint;
-  const [, address, size, name] = /^(0x[\da-f]{1,13})\/([1-9]\d{0,14})(?:\/(.*))?$/s.exec(dataId) ?? [];
-  if (!address) return `"${dataId}" did not come from dataBreakpointInfo. Remove this breakpoint and set it again.`;
-  return {
-    ...{ address: Number(address), size: Number(size), name, condition, hitCondition },
-    read: accessType !== 'write',
-    write: accessType !== 'read',
-  };
-}
+/** The hit count that makes a data breakpoint count without stopping. */
+const COUNT_ONLY = 'count';
 
 export function dataBreakpointHandlers(engine: Debugger, client: Client, inspector: Inspector): Handlers {
+  const offered = new Map<string, Pick<WatchpointRequest, 'target' | 'threads'>>();
+
+  function toRequest(breakpoint: DebugProtocol.DataBreakpoint): WatchpointRequest | string {
+    const { dataId, accessType = 'write', condition, hitCondition } = breakpoint;
+    const { target, threads } = offered.get(dataId) ?? { target: targetOfKey(dataId) };
+    if (!target) return `"${dataId}" did not come from dataBreakpointInfo. Remove this breakpoint and set it again.`;
+    const countOnly = hitCondition?.trim() === COUNT_ONLY;
+    return {
+      ...{ target, threads, condition, countOnly },
+      hitCondition: countOnly ? undefined : hitCondition,
+      read: accessType !== 'write',
+      write: accessType !== 'read',
+    };
+  }
+
   function findTarget(args: DebugProtocol.DataBreakpointInfoArguments): WatchTarget {
     const { variablesReference, name, frameId, bytes, asAddress } = args;
     if (asAddress) return engine.targetOfAddress(name, bytes);
@@ -39,11 +47,14 @@ export function dataBreakpointHandlers(engine: Debugger, client: Client, inspect
     ): DebugProtocol.DataBreakpointInfoResponse['body'] {
       try {
         const target = findTarget(args);
+        const threads = args.mode === 'one' || args.mode === 'all' ? args.mode : undefined;
+        const dataId = threads ? `${threads} ${offered.size}/${target.key}` : target.key;
+        offered.set(dataId, { target, threads });
         return {
-          dataId: toDataId(target),
-          description: target.name ?? `${target.size} bytes at ${formatAddress(target.address)}`,
+          dataId,
+          description: nameOf(target),
           accessTypes: ['read', 'write', 'readWrite'],
-          canPersist: target.name === undefined,
+          canPersist: targetOfKey(dataId) !== undefined,
         };
       } catch (error) {
         if (error instanceof UserError) return { dataId: null, description: error.message };

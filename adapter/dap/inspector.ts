@@ -2,6 +2,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import {
   childNamed,
   ExpressionError,
+  formatAddress,
   type Debugger,
   type Format,
   type Scope,
@@ -11,6 +12,7 @@ import {
 import { UserError } from '../errors';
 import type { Client, Handlers } from './client';
 import { Handles } from './handles';
+import { referenceTo } from './memory';
 
 /** A scope or a value that opens, and the frame in which it was found. */
 interface Container {
@@ -64,7 +66,7 @@ export class Inspector {
   }
 
   private toStackFrame(frame: StackFrame): DebugProtocol.StackFrame {
-    const { name, source, library } = frame;
+    const { name, source, library, address } = frame;
     const place = source && {
       ...this.client.place(source.path, source.line),
       column: this.client.columnToClient(source.column || 1),
@@ -75,6 +77,7 @@ export class Inspector {
       line: 0,
       column: 0,
       ...place,
+      instructionPointerReference: address === undefined ? undefined : formatAddress(address),
       presentationHint: library ? 'subtle' : 'normal',
     };
   }
@@ -152,6 +155,7 @@ export class Inspector {
     return {
       value: value.text(format),
       type: value.typeName || undefined,
+      memoryReference: referenceTo(value),
       variablesReference: childCount > 0 ? this.containers.add({ parent: value, frame }) : 0,
       ...(childCount > 0 && { [indexed ? 'indexedVariables' : 'namedVariables']: childCount }),
       presentationHint: assignable ? undefined : { attributes: ['readOnly'] },
@@ -159,7 +163,7 @@ export class Inspector {
   }
 
   /** One change can show in several scopes. */
-  private invalidate(): void {
+  invalidate(): void {
     if (this.client.abilities.supportsInvalidatedEvent) this.client.send('invalidated', { areas: ['variables'] });
   }
 }

@@ -3,6 +3,7 @@ import { parseAttributes, type Debugger } from '../engine/index';
 import { UserError } from '../errors';
 import { EXCEPTION_FILTERS } from './breakpoints';
 import type { Client, Handlers } from './client';
+import { BREAKPOINT_MODES } from './data-breakpoints';
 
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
@@ -14,6 +15,13 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsFunctionBreakpoints: true,
   supportsDataBreakpoints: true,
   supportsDataBreakpointBytes: true,
+  breakpointModes: BREAKPOINT_MODES,
+  supportsInstructionBreakpoints: true,
+  supportsSteppingGranularity: true,
+  supportsDisassembleRequest: true,
+  supportsReadMemoryRequest: true,
+  supportsWriteMemoryRequest: true,
+  supportsGotoTargetsRequest: true,
   supportsDelayedStackTraceLoading: true,
   supportsEvaluateForHovers: true,
   supportsValueFormattingOptions: true,

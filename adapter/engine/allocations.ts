@@ -55,13 +55,13 @@ export function allocationValues(program: Program, viewpoint: Viewpoint): Value[
 /** The element of a labelled allocation that holds these bytes. */
 export function bufferElementAt(
   program: Program,
-  stack: StackFrame[],
+  frame: StackFrame | undefined,
   address: number,
   size: number,
 ): Value | undefined {
   const allocation = program.device.memory.find(address);
   const label = allocation && program.buffers.get(allocation);
-  const array = label && asArray(program.viewpoint(stack[0]), allocation, label.elementType);
+  const array = label && asArray(program.viewpoint(frame), allocation, label.elementType);
   if (!array) return undefined;
   const elementSize = allocation.size / array.childCount;
   const offset = address - allocation.address;

@@ -65,6 +65,11 @@ export const launchAttributes = z.object({
   ),
   stopOnEntry: flag(false, 'Stop at the start of each kernel that `kernelFilter` lets through.'),
   stopAtExit: flag(false, "Stop when the program ends, with the device's memory still in view."),
+  sourceFileMap: attribute(
+    z.optional(z.record(text, text)),
+    'an object that maps folders to folders, such as {"/build/src": "src"}',
+    'For code built elsewhere: each folder or file in its debug information, and where that is on this machine.',
+  ),
   seed: attribute(z.optional(count), 'a whole number from 0 up', 'Choose another legal order of blocks and warps.'),
   kernel: attribute(z.optional(text), 'the name of a kernel', 'Launch this one kernel, with no host program.'),
   grid: attribute(extent, EXTENT, 'With no host program: the number of blocks, as `n` or `[x, y, z]`.'),

@@ -1,22 +1,23 @@
+import { isAbsolute } from 'node:path';
 import type { Module } from '../../emulator/index';
 import { messageOf } from '../errors';
-import type { SourceLine } from '../symbols/index';
 import { nearestOf, place, whyNotPlaced, type BreakpointSite, type Placement } from './placement';
 import type { Program } from './program';
+import { Roster, type BreakpointStatus } from './roster';
 import type { Sources } from './sources';
-import { Trigger, type TriggerOptions } from './trigger';
+import { Trigger, type BreakpointChange, type TriggerOptions } from './trigger';
 
 export interface BreakpointRequest extends TriggerOptions {
   readonly site: BreakpointSite;
+  /** It is removed once it has stopped the program. */
+  readonly temporary?: boolean;
 }
 
-/** What a client shows for a breakpoint of any kind. */
-export interface BreakpointStatus {
-  readonly id: number;
-  readonly state: 'pending' | 'verified' | 'failed';
-  /** Why it is not verified. */
-  readonly message?: string;
-  readonly source?: Omit<SourceLine, 'column'>;
+export interface BreakpointInfo {
+  readonly status: BreakpointStatus;
+  readonly request: BreakpointRequest;
+  /** In the present run. */
+  readonly hits: number;
 }
 
 /** A breakpoint at one pc. */
@@ -35,9 +36,32 @@ class Breakpoint {
 
   constructor(
     private readonly id: number,
-    readonly request: BreakpointRequest,
+    public request: BreakpointRequest,
   ) {
     this.status = this.reset();
+  }
+
+  get info(): BreakpointInfo {
+    return { status: this.status, request: this.request, hits: this.trigger?.hits ?? 0 };
+  }
+
+  /** Throws, and changes nothing, if the new condition is malformed or means nothing here. */
+  change(change: BreakpointChange, program: Program | undefined): void {
+    const request = { ...this.request, ...change };
+    const trigger = this.trigger?.changed(request) ?? new Trigger(request);
+    if (program && 'condition' in change)
+      requireMeaning(
+        program,
+        trigger,
+        this.placements.flatMap(({ pcs }) => pcs),
+      );
+    [this.request, this.trigger] = [request, trigger];
+    this.placeIn(program);
+  }
+
+  placeIn(program: Program | undefined): void {
+    this.placements = [];
+    for (const module of program?.modules ?? []) this.status = this.extend(program!, module);
   }
 
   /** Forgets the last run: its code and its hits. */
@@ -65,9 +89,11 @@ class Breakpoint {
       requireMeaning(program, trigger, pcs);
       const [{ line, inPtx = false }] = this.placements;
       this.armed = pcs.map((pc) => [pc, { id, trigger, site, inPtx }]);
-      const first = program.ptxLineAt(pcs[0]) ?? program.symbols.lineAt(pcs[0]);
+      const first = program.ptxLineAt(pcs[0], inPtx || undefined) ?? program.symbols.lineAt(pcs[0]);
       const source =
-        'path' in site ? { path: site.path, line: line ?? site.line } : first && program.sources.spell(first);
+        'path' in site && isAbsolute(site.path)
+          ? { path: site.path, line: line ?? site.line }
+          : first && program.sources.spell(first);
       return { id, state: 'verified', source };
     } catch (error) {
       return this.unverified('failed', messageOf(error));
@@ -82,21 +108,19 @@ class Breakpoint {
 
 /** Throws if the condition compiles nowhere. It may well suit only some instances of a template. */
 function requireMeaning({ symbols }: Program, trigger: Trigger, pcs: readonly number[]): void {
-  for (const [i, pc] of pcs.entries()) {
-    try {
-      trigger.compile(symbols, pc);
-      return;
-    } catch (error) {
-      if (i === pcs.length - 1) throw error;
-    }
-  }
+  const fails = (pc: number): boolean => trigger.compile(symbols, pc) instanceof Error;
+  if (pcs.length > 0 && pcs.every(fails)) throw trigger.compile(symbols, pcs[0]) as Error;
 }
 
-const FUNCTIONS = Symbol('function breakpoints');
+/** What an editor replaces at once: the breakpoints of a file, or all those on functions or on instructions. */
+export type BreakpointGroup = { readonly path: string } | 'functions' | 'instructions';
 
-/** The user's line and function breakpoints. They outlive a run, and are placed again in each module that loads. */
+/** The user's breakpoints in code. They outlive a run, and are placed again in each module that loads. */
 export class Breakpoints {
-  private readonly groups = new Map<string | symbol, Breakpoint[]>();
+  private readonly roster = new Roster<BreakpointRequest, Breakpoint>(
+    (request) => this.create(request),
+    JSON.stringify,
+  );
   private program: Program | undefined;
 
   constructor(
@@ -105,21 +129,26 @@ export class Breakpoints {
     private readonly changed: (status: BreakpointStatus) => void,
   ) {}
 
-  /** Replaces those of a file or, with no path, the function breakpoints. One that stays keeps its id and its hits. */
-  replace(path: string | undefined, requests: readonly BreakpointRequest[]): BreakpointStatus[] {
-    const key = path === undefined ? FUNCTIONS : this.sources.identify(path);
-    const old = new Map(this.groups.get(key)?.map((kept) => [JSON.stringify(kept.request), kept]));
-    const group = requests.map((request) => {
-      const kept = old.get(JSON.stringify(request));
-      old.delete(JSON.stringify(request));
-      return kept ?? this.create(request);
-    });
-    this.groups.set(key, group);
-    if (path !== undefined) {
-      this.sources.learn(path);
-      this.sources.adopt(path, group.length > 0);
-    }
-    return group.map(({ status }) => status);
+  list(): BreakpointInfo[] {
+    return this.roster.all.map(({ info }) => info);
+  }
+
+  replace(group: BreakpointGroup, requests: readonly BreakpointRequest[]): BreakpointStatus[] {
+    if (typeof group !== 'string') this.sources.learn(group.path);
+    const key = typeof group === 'string' ? group : this.sources.identify(group.path);
+    return this.roster.replace(key, requests).map(({ status }) => status);
+  }
+
+  add(request: BreakpointRequest): BreakpointStatus {
+    return this.roster.add(request).status;
+  }
+
+  /** With no change, removes it. Says whether there was one. */
+  edit(id: number, change: BreakpointChange | undefined): boolean {
+    const found = this.roster.find(id);
+    if (change) found?.change(change, this.program);
+    else this.roster.remove(id);
+    return found !== undefined;
   }
 
   attach(program: Program | undefined): void {
@@ -131,27 +160,27 @@ export class Breakpoints {
     this.update((breakpoint) => breakpoint.extend(program, module));
   }
 
+  /** The files that hold a line breakpoint. */
+  files(): string[] {
+    return this.roster.all.flatMap(({ request, status }) => ('path' in request.site && status.source?.path) || []);
+  }
+
   byPc(): Map<number, Armed[]> {
     const table = new Map<number, Armed[]>();
-    for (const [pc, armed] of this.all().flatMap((breakpoint) => breakpoint.armed)) {
+    for (const [pc, armed] of this.roster.all.flatMap((one) => (one.request.disabled ? [] : one.armed))) {
       table.set(pc, [...(table.get(pc) ?? []), armed]);
     }
     return table;
   }
 
-  private all(): Breakpoint[] {
-    return [...this.groups.values()].flat();
-  }
-
   private create(request: BreakpointRequest): Breakpoint {
     const breakpoint = new Breakpoint(this.newId(), request);
-    const { program } = this;
-    program?.modules.forEach((module) => (breakpoint.status = breakpoint.extend(program, module)));
+    breakpoint.placeIn(this.program);
     return breakpoint;
   }
 
   private update(statusOf: (breakpoint: Breakpoint) => BreakpointStatus): void {
-    for (const breakpoint of this.all()) {
+    for (const breakpoint of this.roster.all) {
       const before = JSON.stringify(breakpoint.status);
       breakpoint.status = statusOf(breakpoint);
       if (JSON.stringify(breakpoint.status) !== before) this.changed(breakpoint.status);

@@ -2,19 +2,26 @@ import { resolve } from 'node:path';
 import type { Module } from '../../emulator/index';
 import { FAILURE_STATUS, messageOf, UserError } from '../errors';
 import type { Value } from '../symbols/index';
+import { labelBuffers } from './allocations';
 import type { LaunchAttributes } from './attributes';
-import { Breakpoints, type BreakpointRequest, type BreakpointStatus } from './breakpoints';
-import type { FindingKind } from './findings';
-import type { StackFrame } from './program';
-import { Run } from './run';
-import { scopesOf, type Scope } from './scopes';
+import { Breakpoints, type BreakpointGroup, type BreakpointInfo, type BreakpointRequest } from './breakpoints';
+import { addressOf, disassemble, disassembleFunction, type Instruction } from './disassembly';
+import type { Finding, FindingKind } from './findings';
+import type { MemoryView } from './memory';
+import type { BreakpointSite } from './placement';
+import type { Program, StackFrame } from './program';
+import type { BreakpointStatus } from './roster';
+import { Run, type RunTracer } from './run';
+import { scopesOf, watchpointScope, type Scope } from './scopes';
 import { Session, type RunResult, type SessionListener } from './session';
 import { Sources } from './sources';
-import type { StepKind } from './stepping';
+import type { StepKind, StepUnit } from './stepping';
 import type { Stop } from './stop';
 import { HOST, threadOf, type FocusRequest, type Thread } from './threads';
-import { requireWatchable, targetOfAddress, targetOfValue } from './watch-targets';
-import { Watchpoints, type WatchpointRequest, type WatchTarget } from './watchpoints';
+import { Trigger, type BreakpointChange } from './trigger';
+import { targetOfAddress, targetOfValue, type WatchTarget } from './watch-targets';
+import { placeOf, type ThreadPlace, type WatchpointInfo, type WatchpointRequest } from './watchpoint';
+import { Watchpoints } from './watchpoints';
 
 export interface DebuggerListener extends SessionListener {
   /** Also when the focus moves. */
@@ -24,6 +31,12 @@ export interface DebuggerListener extends SessionListener {
   log(lines: string[]): void;
   /** Once for each run that started, unless a new `load` replaced it. */
   ended(status: number): void;
+}
+
+/** The thread whose shared and local memory an address means. */
+export interface Viewer {
+  readonly threadId: number;
+  readonly lane: number;
 }
 
 interface Loaded {
@@ -48,6 +61,7 @@ export class Debugger {
   private readonly watchpoints: Watchpoints;
   /** Undefined stands for every kind. */
   private stoppingKinds: ReadonlySet<string> | undefined;
+  private tracer: RunTracer | undefined;
   private loaded: Loaded | undefined;
   /** The text of each module as it was last loaded, to tell when a restart has changed the program. */
   private readonly moduleTexts: string[] = [];
@@ -56,7 +70,12 @@ export class Debugger {
     const newId = (): number => ++this.lastId;
     const changed = (status: BreakpointStatus): void => listener.breakpointChanged(status);
     this.breakpoints = new Breakpoints(this.sources, newId, changed);
-    this.watchpoints = new Watchpoints(newId, changed);
+    this.watchpoints = new Watchpoints({
+      ...{ newId, changed },
+      focusedThread: () => this.focusedThread(),
+      awaitReturns: (pcs) => this.loaded?.run?.traps.awaitReturns(pcs),
+      log: (lines) => lines.length > 0 && listener.log(lines),
+    });
   }
 
   /** Ends any earlier run and builds the program, ready for `start`. Rejects with `UserError`, unless cancelled. */
@@ -88,15 +107,68 @@ export class Debugger {
     return end(this.loaded);
   }
 
-  /** Replaces the breakpoints of a file or, with no path, those on functions. */
-  setBreakpoints(path: string | undefined, requests: readonly BreakpointRequest[]): BreakpointStatus[] {
-    const statuses = this.breakpoints.replace(path, requests);
-    this.loaded?.run?.traps.setBreakpoints(this.breakpoints.byPc());
+  get state(): 'not started' | 'running' | 'stopped' | 'ended' {
+    const { finished, over, run } = this.loaded ?? {};
+    return !finished ? 'not started' : over ? 'ended' : run?.stop ? 'stopped' : 'running';
+  }
+
+  /** The device code that the latest run has loaded so far. Undefined when there is no run to debug. */
+  get program(): Program | undefined {
+    return this.loaded?.run?.program;
+  }
+
+  /** Of the latest run, so far. */
+  findings(): Finding[] {
+    return this.loaded?.session.findingsSoFar() ?? [];
+  }
+
+  /** It lasts from one run to the next. */
+  trace(tracer: RunTracer | undefined): void {
+    this.tracer = tracer;
+    this.loaded?.run?.trace(tracer);
+  }
+
+  /** For an editor. One that stays keeps its id and its hits, and those that were added singly are left alone. */
+  setBreakpoints(group: BreakpointGroup, requests: readonly BreakpointRequest[]): BreakpointStatus[] {
+    const statuses = this.breakpoints.replace(group, requests);
+    this.armBreakpoints();
     return statuses;
   }
 
+  /** Likewise. A string stands for one that the client refused, and gives the reason. */
   setWatchpoints(requests: readonly (WatchpointRequest | string)[]): BreakpointStatus[] {
     return this.watchpoints.replace(requests);
+  }
+
+  /** Throws if an option is malformed. One whose site has no code is kept, with a status that says so. */
+  addBreakpoint(request: BreakpointRequest): BreakpointStatus {
+    Trigger.check(request);
+    const status = this.breakpoints.add(request);
+    this.armBreakpoints();
+    return status;
+  }
+
+  addWatchpoint(request: WatchpointRequest): BreakpointStatus {
+    Trigger.check(request);
+    return this.watchpoints.add(request);
+  }
+
+  /** For a watchpoint too. It keeps its id and its hits. */
+  changeBreakpoint(id: number, change: BreakpointChange): void {
+    this.editBreakpoint(id, change);
+  }
+
+  /** For a watchpoint too. */
+  removeBreakpoint(id: number): void {
+    this.editBreakpoint(id, undefined);
+  }
+
+  listBreakpoints(): BreakpointInfo[] {
+    return this.breakpoints.list();
+  }
+
+  listWatchpoints(): WatchpointInfo[] {
+    return this.watchpoints.list();
   }
 
   /** Chooses the kinds of finding that stop the program. At first they all do. */
@@ -113,9 +185,30 @@ export class Debugger {
     this.run.pause();
   }
 
-  /** Follows the thread's focus lane. On the host, it goes to the start of the next kernel. */
-  step(threadId: number, kind: StepKind): void {
-    this.run.step(this.thread(threadId), kind);
+  /** Follows the thread's focus lane, from frame `level` of its stack. On the host, it goes to the next kernel. */
+  step(threadId: number, kind: StepKind, unit: StepUnit = 'line', level = 0): void {
+    this.run.step(this.thread(threadId), kind, unit, level);
+  }
+
+  /** Runs until the focus lane gets there or, once that has exited, until any thread does. */
+  runTo(site: BreakpointSite): void {
+    this.run.runTo(site);
+  }
+
+  /** Runs to its first line, past the plain breakpoints on the way. */
+  runToNext(unit: 'block' | 'launch'): void {
+    this.run.runToNext(unit);
+  }
+
+  /** The instruction to which `jump` would go. Throws the reason if there is none. */
+  jumpTarget(threadId: number, site: BreakpointSite): Instruction {
+    const pc = this.run.jumpTarget(this.thread(threadId), site);
+    return this.disassemble(addressOf(this.run.program.device.locate(pc)), 1)[0]!;
+  }
+
+  /** Moves the focus lane, and the lanes that are with it, within their function. The program stays stopped. */
+  jump(threadId: number, site: BreakpointSite): void {
+    this.run.jump(this.thread(threadId), site);
   }
 
   focus(request: FocusRequest): void {
@@ -140,7 +233,8 @@ export class Debugger {
     const warp = frame.code?.frame.warp;
     const thread = warp ? threadOf(warp) : HOST;
     const focusLane = (lane: number): void => this.focus({ threadId: thread.id, lane });
-    return scopesOf(this.stop.program, frame, this.stop.stack(thread), focusLane);
+    const scopes = scopesOf(this.stop.program, frame, this.stop.stack(thread), focusLane);
+    return this.listWatchpoints().length > 0 ? [...scopes, watchpointScope(() => this.listWatchpoints())] : scopes;
   }
 
   /** Throws `ExpressionError`, and then has changed nothing. */
@@ -154,14 +248,64 @@ export class Debugger {
 
   /** Throws `UserError` with the reason if the value cannot be watched. */
   targetOfValue(value: Value, frame = this.stop.frame(), size?: number): WatchTarget {
-    return targetOfValue(this.stop.program, frame, value, size);
+    // A copy by the host has no variables, and is described in the names that are known now.
+    labelBuffers(this.stop.program, this.stop.stack());
+    return targetOfValue(this.stop.program, frame.code?.frame, value, size);
   }
 
   targetOfAddress(text: string, size?: number): WatchTarget {
-    const target = targetOfAddress(text, size);
     const stop = this.loaded?.run?.stop;
-    if (stop) requireWatchable(stop.program, stop.frame(), target);
-    return target;
+    const frame = stop?.frame().code?.frame;
+    return targetOfAddress(text, size, frame && { program: stop!.program, frame });
+  }
+
+  /** An entry for each address from this one on. Those between functions are undefined. */
+  disassemble(address: number, count: number): (Instruction | undefined)[] {
+    return disassemble(this.run.program, address, count);
+  }
+
+  /** The function that holds an address, or each one of a name. */
+  disassembleFunction(which: number | string): Instruction[] {
+    return disassembleFunction(this.run.program, which);
+  }
+
+  /** As much of the range as lies in one allocation, variable or stack. By default, as the focus lane sees it. */
+  readMemory(address: number, length: number, viewer?: Viewer): Uint8Array {
+    return this.memory(viewer).read(address, length);
+  }
+
+  /** Writes all the bytes or none. */
+  writeMemory(address: number, bytes: Uint8Array, viewer?: Viewer): void {
+    this.memory(viewer).write(address, bytes);
+  }
+
+  private memory(viewer: Viewer | undefined): MemoryView {
+    return this.stop.memory(viewer && this.thread(viewer.threadId), viewer?.lane);
+  }
+
+  private editBreakpoint(id: number, change: BreakpointChange | undefined): void {
+    if (!this.breakpoints.edit(id, change) && !this.watchpoints.edit(id, change)) {
+      throw new UserError(`There is no breakpoint or watchpoint ${id}.`);
+    }
+    this.armBreakpoints();
+  }
+
+  private armBreakpoints(): void {
+    this.sources.adopt(this.breakpoints.files());
+    this.loaded?.run?.traps.setBreakpoints(this.breakpoints.byPc());
+  }
+
+  private focusedThread(): ThreadPlace {
+    const { cause, lane = 0 } = this.stop;
+    if (!cause.thread.warp) throw new UserError('To watch in one thread, first focus a device thread.');
+    return placeOf(cause.thread.warp, lane);
+  }
+
+  private stopped(stop: Stop): void {
+    const hit = this.listBreakpoints().filter(({ status }) => stop.cause.breakpointIds?.includes(status.id));
+    this.listener.stopped(stop);
+    for (const { status, request } of hit) if (request.temporary) this.breakpoints.edit(status.id, undefined);
+    if (hit.some(({ request }) => request.temporary)) this.armBreakpoints();
   }
 
   private get run(): Run {
@@ -183,18 +327,19 @@ export class Debugger {
       watchpoints: this.watchpoints,
       stopsAt: (kind: FindingKind) => this.stoppingKinds?.has(kind) ?? true,
       moduleLoaded: (module) => this.loaded?.run === run && this.moduleLoaded(run, module),
-      stopped: (stop) => this.listener.stopped(stop),
+      stopped: (stop) => this.stopped(stop),
       log: (lines) => this.listener.log(lines),
     });
+    run.trace(this.tracer);
     return run;
   }
 
-  private moduleLoaded({ program, traps }: Run, module: Module): void {
+  private moduleLoaded({ program }: Run, module: Module): void {
     const index = program.modules.indexOf(module);
     if (index < this.moduleTexts.length && this.moduleTexts[index] !== module.ptx.text) this.watchpoints.retireNamed();
     this.moduleTexts[index] = module.ptx.text;
     this.breakpoints.moduleLoaded(program, module);
-    traps.setBreakpoints(this.breakpoints.byPc());
+    this.armBreakpoints();
   }
 
   private async runToEnd(loaded: Loaded): Promise<void> {
@@ -203,7 +348,9 @@ export class Debugger {
       .run()
       .catch((error: unknown): RunResult => ({ status: FAILURE_STATUS, crash: messageOf(error), findings: [] }));
     if (!session.terminated) {
-      this.listener.log([crash, run?.filter.warning()].filter((line) => line !== undefined));
+      this.listener.log(
+        [crash, run?.filter.warning(), ...(run ? this.watchpoints.summary() : [])].filter((line) => line !== undefined),
+      );
       // A host program can die while its kernel is running or stopped.
       session.terminate();
       if (run) run.threads.launch = undefined;

@@ -28,6 +28,8 @@ export interface Finding extends Site {
   readonly severity: 'error' | 'warning';
   readonly count: number;
   readonly kernel?: string;
+  /** The command line of the process, if that is a descendant of the program. */
+  readonly process?: string;
   readonly related: readonly Site[];
 }
 
@@ -81,14 +83,21 @@ export function describeApiFailure({ severity, message, kernel, file, line }: Ap
 
 /** Keeps one finding for each kind and source location, in order of first occurrence. */
 export class FindingLog {
-  private readonly entries = new Map<string, Finding>();
+  private readonly entries: Map<string, Finding>;
+  /** What the findings that are added here name as their process. */
+  process: string | undefined;
+
+  /** The logs of one run's processes share their entries. */
+  constructor(shared?: FindingLog) {
+    this.entries = shared?.entries ?? new Map<string, Finding>();
+  }
 
   /** Returns whether it is the first of its kind at its place. */
   add(finding: Finding): boolean {
     const { kind, severity, file, line, message } = finding;
     const key = JSON.stringify([kind, severity, line === undefined ? message : [file, line]]);
     const first = this.entries.get(key);
-    this.entries.set(key, first ? { ...first, count: first.count + finding.count } : finding);
+    this.entries.set(key, first ? { ...first, count: first.count + finding.count } : { ...finding, ...(this.process && { process: this.process }) });
     return !first;
   }
 

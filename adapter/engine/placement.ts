@@ -1,7 +1,13 @@
+import { isAbsolute, normalize, sep } from 'node:path';
 import type { Module } from '../../emulator/index';
+import { UserError } from '../errors';
+import { pcAt } from './disassembly';
+import { formatAddress } from './lanes';
 import type { Program } from './program';
 
-export type BreakpointSite = { readonly path: string; readonly line: number } | { readonly functionName: string };
+/** A relative path stands for each file whose path ends so. An address is one that the disassembly shows. */
+export type BreakpointSite =
+  { readonly path: string; readonly line: number } | { readonly functionName: string } | { readonly address: number };
 
 /** The instructions of one module at which a breakpoint traps. */
 export interface Placement {
@@ -17,13 +23,24 @@ export function place(program: Program, module: Module, site: BreakpointSite): P
     const pcs = symbols.placesOfFunction(module, site.functionName.trim());
     return pcs.length > 0 ? { pcs } : undefined;
   }
+  if ('address' in site) {
+    const pc = pcAt(module, site.address);
+    return pc === undefined ? undefined : { pcs: [pc] };
+  }
   const ptxFile = sources.ptxFile(module);
-  if (ptxFile && sources.identify(ptxFile) === sources.identify(site.path)) return placeInPtx(module, site.line);
+  if (ptxFile && isNamed(program, ptxFile, site.path)) return placeInPtx(module, site.line);
   const found = namesOf(program, module, site.path).flatMap(
     (path) => symbols.placesOfLine(module, path, site.line) ?? [],
   );
   const nearest = nearestOf(found);
   return nearest.length > 0 ? { line: nearest[0].line, pcs: nearest.flatMap(({ pcs }) => pcs) } : undefined;
+}
+
+/** The pcs of a site in all the code that is loaded. Throws `UserError` if there are none. */
+export function placeEverywhere(program: Program, site: BreakpointSite): number[] {
+  const placements = nearestOf(program.modules.flatMap((module) => place(program, module, site) ?? []));
+  if (placements.length === 0) throw new UserError(whyNotPlaced(program, site));
+  return placements.flatMap(({ pcs }) => pcs);
 }
 
 /** A line can have code in one module and none in another, where the breakpoint would then have moved further. */
@@ -33,8 +50,14 @@ export function nearestOf<T extends Placement>(placements: readonly T[]): T[] {
 }
 
 /** How a module's debug information names a file. */
-function namesOf({ symbols, sources }: Program, module: Module, path: string): string[] {
-  return symbols.files(module).filter((name) => sources.identify(name) === sources.identify(path));
+function namesOf(program: Program, module: Module, path: string): string[] {
+  return program.symbols.files(module).filter((name) => isNamed(program, name, path));
+}
+
+function isNamed({ sources }: Program, file: string, path: string): boolean {
+  return (
+    sources.identify(file) === sources.identify(path) || (!isAbsolute(path) && file.endsWith(sep + normalize(path)))
+  );
 }
 
 function placeInPtx(module: Module, line: number): Placement | undefined {
@@ -52,6 +75,7 @@ function placeInPtx(module: Module, line: number): Placement | undefined {
 export function whyNotPlaced(program: Program, site: BreakpointSite): string {
   const limit = 'Breakpoints work in kernels and device functions, not in host code.';
   if ('functionName' in site) return `No kernel or device function is named ${site.functionName}. ${limit}`;
+  if ('address' in site) return `There is no instruction at ${formatAddress(site.address)} that can ever run.`;
   if (/\.ptx$/i.test(site.path)) return 'This line is in no function of the PTX that is running.';
   const known = program.modules.some((module) => namesOf(program, module, site.path).length > 0);
   if (known) return `This line has no device code. ${limit}`;

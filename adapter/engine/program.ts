@@ -1,5 +1,6 @@
 import type { Allocation, Device, Module, Warp } from '../../emulator/index';
 import type { SourceFrame, SourceLine, Symbols, Viewpoint } from '../symbols/index';
+import { addressOf } from './disassembly';
 import type { Sources } from './sources';
 
 /** One entry of a backtrace. It is valid until the program runs again. */
@@ -10,6 +11,8 @@ export interface StackFrame {
   readonly library: boolean;
   /** Undefined for the host's frame. */
   readonly code: SourceFrame | undefined;
+  /** Of its instruction, as the disassembly counts. Undefined for the host's frame. */
+  readonly address: number | undefined;
 }
 
 /** What is known of an allocation's contents. The runtime API gives only a size. */
@@ -32,30 +35,32 @@ export class Program {
   ) {}
 
   /** The line of the `.ptx` file to show for a pc, if the user chose that or the source is not on this machine. */
-  ptxLineAt(pc: number): SourceLine | undefined {
+  ptxLineAt(pc: number, prefersPtx = this.prefersPtx): SourceLine | undefined {
     const { function: code, instruction } = this.device.locate(pc);
     const path = this.sources.ptxFile(code.module);
     if (path === undefined) return undefined;
     const source = this.symbols.lineAt(this.symbols.bodyStart(code));
     const hasSource = source !== undefined && this.sources.exists(source.path);
-    if (hasSource && !this.prefersPtx) return undefined;
+    if (hasSource && !prefersPtx) return undefined;
     return { path, line: instruction.line, column: instruction.column };
   }
 
   /** On the host, only the device's own variables and memory are in view. */
-  viewpoint({ code }: StackFrame): Viewpoint {
-    return code ?? this.symbols.outside(this.modules);
+  viewpoint(frame?: StackFrame): Viewpoint {
+    return frame?.code ?? this.symbols.outside(this.modules);
   }
 
   /** `pc` stands in for the innermost frame's own. */
   stack(warp: Warp, lane: number, pc?: number): StackFrame[] {
     const frames = this.symbols.stack(warp, lane, pc);
     return frames.flatMap((code) => {
-      const ptxLine = this.ptxLineAt(code.frame === frames[0].frame ? (pc ?? code.frame.pc) : code.frame.pc);
+      const shown = code.frame === frames[0].frame ? (pc ?? code.frame.pc) : code.frame.pc;
+      const ptxLine = this.ptxLineAt(shown);
       if (ptxLine && code.inlined) return [];
       const source = ptxLine ?? code.source;
       const library = !this.sources.isOwn(source);
-      return [{ name: code.name, source: source && this.sources.spell(source), library, code }];
+      const address = addressOf(this.device.locate(shown));
+      return [{ name: code.name, source: source && this.sources.spell(source), library, code, address }];
     });
   }
 }

@@ -1,17 +1,35 @@
-import type { Allocation, Launch, Module, Outcome, Step, Warp } from '../../emulator/index';
+import type { Allocation, Launch, Module, Outcome, Step, Tracer, Warp } from '../../emulator/index';
 import { UserError } from '../errors';
 import type { LaunchAttributes } from './attributes';
+import { Copies } from './copies';
 import { describeFault, type Finding, type FindingKind } from './findings';
+import { nextGoal, placeGoal, type Goal } from './goals';
+import { jump, jumpTarget } from './jumps';
 import { KernelFilter } from './kernel-filter';
 import { formatAddress, hasLane, maskOf } from './lanes';
+import { placeEverywhere, type BreakpointSite } from './placement';
 import { Program } from './program';
 import { Session, type SessionListener, type Supervisor } from './session';
 import type { Sources } from './sources';
-import { isLanding, planStep, stepToOwnCode, type StepKind } from './stepping';
+import {
+  callDepth,
+  isLanding,
+  planInstructionStep,
+  planStep,
+  stepToOwnCode,
+  type StepKind,
+  type StepUnit,
+} from './stepping';
 import { Stop, type StopCause } from './stop';
 import { HOST, threadOf, Threads, type FocusRequest, type Thread } from './threads';
 import { Traps } from './traps';
-import type { Watchpoints } from './watchpoints';
+import type { Watchpoints, WatchReport } from './watchpoints';
+
+/** Sees a run go by. Only `instruction` and `access` slow it. */
+export interface RunTracer extends Tracer {
+  launchStarted?(launch: Launch): void;
+  launchEnded?(launch: Launch): void;
+}
 
 /** What a run takes from the debugger that owns it. */
 export interface RunOwner {
@@ -30,12 +48,15 @@ export class Run implements Supervisor {
   readonly program: Program;
   readonly threads = new Threads();
   readonly traps: Traps;
+  readonly copies: Copies;
   readonly filter: KernelFilter;
   stop: Stop | undefined;
   /** Settles when the present stop is over. */
   private released = Promise.resolve();
   private release = (): void => {};
+  private tracer: RunTracer | undefined;
   private pausing = false;
+  private stepUnit: StepUnit = 'line';
   /** A step has run out of the code that it was in, and ends at the next kernel line that any thread reaches. */
   private steppingToEntry = false;
   /** Where threads come into the user's code: the start of the outermost such function of the last step. */
@@ -47,7 +68,12 @@ export class Run implements Supervisor {
   ) {
     this.session = new Session(attributes, owner.listener, this);
     this.program = new Program(this.session.device, this.session.symbols, owner.sources);
-    this.traps = new Traps(this.program, (lines) => owner.log(lines));
+    this.traps = new Traps(
+      this.program,
+      (lines) => owner.log(lines),
+      () => owner.watchpoints.endReturned('at a return'),
+    );
+    this.copies = new Copies(this.program, owner.watchpoints, (cause) => this.holdHost(cause));
     this.filter = new KernelFilter(attributes.kernelFilter);
   }
 
@@ -67,17 +93,28 @@ export class Run implements Supervisor {
     if (!this.threads.launch) void this.pauseHost();
   }
 
-  step({ warp }: Thread, kind: StepKind): void {
+  trace(tracer: RunTracer | undefined): void {
+    this.tracer = tracer;
+    this.program.device.trace(tracer?.instruction || tracer?.access ? tracer : undefined);
+  }
+
+  /** `level` is the index in the thread's stack of the frame to step in. */
+  step({ warp }: Thread, kind: StepKind, unit: StepUnit, level: number): void {
     const stop = this.requireStop();
+    this.stepUnit = unit;
     if (!warp || warp.block.launch.failure) {
       this.steppingToEntry = true;
       return this.resume();
     }
     const lane = this.threads.focusAmong(warp, 1 << this.threads.laneOf(warp));
-    const stack = stop.stack(threadOf(warp));
+    const stack = stop.stack(threadOf(warp)).slice(level);
+    if (stack.length === 0) throw new UserError(`There is no frame ${level}.`);
     const outermost = stack.findLast(({ library }) => !library)?.code?.frame.function;
     this.ownEntry = outermost && this.program.symbols.bodyStart(outermost);
-    const step = planStep(this.program, warp, lane, kind, stack);
+    const step =
+      unit === 'line'
+        ? planStep(this.program, warp, lane, kind, stack)
+        : planInstructionStep(this.program, warp, lane, kind, callDepth(stack));
     const isAhead = stop.shownPc(warp, lane) !== undefined && warp.depth(lane) <= step.depth;
     if (isAhead && step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) {
       return this.announce({ reason: 'step', thread: threadOf(warp) });
@@ -86,11 +123,33 @@ export class Run implements Supervisor {
     this.resume();
   }
 
+  runTo(site: BreakpointSite): void {
+    const { cause, lane = 0 } = this.requireStop();
+    this.pursue(placeGoal(placeEverywhere(this.program, site), cause.thread.warp, lane));
+  }
+
+  runToNext(unit: 'block' | 'launch'): void {
+    this.requireStop();
+    this.pursue(nextGoal(this.program.symbols, unit, this.threads.launch));
+  }
+
+  jumpTarget({ warp }: Thread, site: BreakpointSite): number {
+    if (!warp) throw new UserError('Only a device thread can jump.');
+    return jumpTarget(this.program, warp, this.threads.laneOf(warp), site);
+  }
+
+  jump(thread: Thread, site: BreakpointSite): void {
+    const pc = this.jumpTarget(thread, site);
+    const warp = thread.warp!;
+    jump(warp, this.threads.focusAmong(warp, 1 << this.threads.laneOf(warp)), pc);
+    this.announce({ reason: 'goto', thread });
+  }
+
   focus(request: FocusRequest): void {
     const { cause } = this.requireStop();
     const thread = this.threads.move(cause.thread, request);
     const reason = cause.reason === 'exit' ? 'exit' : 'focus';
-    this.show({ reason, thread, finding: cause.finding, shownAt: cause.shownAt });
+    this.show({ reason, thread, finding: cause.finding, shownAt: cause.shownAt, hostLine: cause.hostLine });
   }
 
   /** Stops, until `resume`. */
@@ -111,9 +170,8 @@ export class Run implements Supervisor {
   }
 
   async apiFailed(finding: Finding): Promise<void> {
-    await this.released;
-    if (finding.severity !== 'error' || !this.owner.stopsAt(finding.kind) || this.session.terminated) return;
-    await this.hold({ reason: 'exception', thread: HOST, finding, message: finding.message });
+    if (finding.severity !== 'error' || !this.owner.stopsAt(finding.kind)) return this.released;
+    await this.holdHost({ reason: 'exception', thread: HOST, finding, message: finding.message, hostLine: finding });
   }
 
   async execute(launch: Launch): Promise<void> {
@@ -127,9 +185,16 @@ export class Run implements Supervisor {
       if (outcome.kind === 'unsupported' && !this.session.terminated) throw this.session.refusal(outcome);
     }
     this.threads.launch = undefined;
+    this.owner.watchpoints.endReturned('after the launch');
+    this.tracer?.launchEnded?.(launch);
     this.steppingToEntry ||= this.traps.step !== undefined;
     this.traps.step = undefined;
     if (this.pausing) await this.pauseHost();
+  }
+
+  private async holdHost(cause: StopCause): Promise<void> {
+    await this.released;
+    if (!this.session.terminated) await this.hold(cause);
   }
 
   private async pauseHost(): Promise<void> {
@@ -141,8 +206,15 @@ export class Run implements Supervisor {
     this.session.resumeHost();
   }
 
+  private pursue(goal: Goal): void {
+    this.traps.pursue(goal, this.threads.launch);
+    this.resume();
+  }
+
   private begin(launch: Launch): void {
     this.threads.launch = launch;
+    this.traps.begin(launch);
+    this.tracer?.launchStarted?.(launch);
     this.traps.enabled = this.filter.accepts(launch.kernel.name);
     const wanted = this.traps.enabled && (this.attributes.stopOnEntry || (this.steppingToEntry && this.isOwn(launch)));
     this.traps.awaitEntry(wanted ? this.program.symbols.bodyStart(launch.kernel) : undefined);
@@ -183,27 +255,32 @@ export class Run implements Supervisor {
 
   private reviewTrap(warp: Warp): StopCause | undefined {
     if (!this.traps.arrival) return undefined;
-    const { breakpoints, lanes, entry, excuse } = this.traps.arrival;
+    const { breakpoints, lanes, entry, goal, returned, excuse } = this.traps.arrival;
+    if (returned) return this.watchCause(warp, returned);
     const thread = this.focusOn(warp, lanes);
     if (entry) this.traps.awaitEntry(undefined);
     if (breakpoints.length === 0) {
+      if (goal) return { reason: 'step', thread };
       return this.steppingToEntry ? this.land(warp, this.threads.laneOf(warp)) : { reason: 'entry', thread };
     }
-    this.program.prefersPtx = breakpoints.some(({ inPtx }) => inPtx);
-    const reason = breakpoints.some(({ site }) => 'path' in site) ? 'breakpoint' : 'function breakpoint';
+    const has = (key: string): boolean => breakpoints.some(({ site }) => key in site);
+    const reason = has('path') ? 'breakpoint' : has('address') ? 'instruction breakpoint' : 'function breakpoint';
+    if (reason !== 'instruction breakpoint') this.program.prefersPtx = breakpoints.some(({ inPtx }) => inPtx);
     return { reason, thread, breakpointIds: breakpoints.map(({ id }) => id), message: excuse };
   }
 
   private reviewWatch(outcome: Extract<Outcome, { kind: 'watch' }>): StopCause | undefined {
-    const report = this.owner.watchpoints.review(this.program, outcome);
-    if (!report) return undefined;
+    const report = this.owner.watchpoints.review(outcome);
     const { warp, pc, hits } = outcome;
+    return report && { ...this.watchCause(warp, report), shownAt: { warp, lanes: maskOf(hits), pc } };
+  }
+
+  private watchCause(warp: Warp, { lane, ids, lines }: WatchReport): StopCause {
     return {
       reason: 'data breakpoint',
-      thread: this.focusOn(warp, 1 << report.lane),
-      breakpointIds: report.ids,
-      message: report.lines.join('\n'),
-      shownAt: { warp, lanes: maskOf(hits), pc },
+      thread: this.focusOn(warp, 1 << lane),
+      breakpointIds: ids,
+      message: lines.join('\n'),
     };
   }
 
@@ -213,7 +290,7 @@ export class Run implements Supervisor {
     if (!launch.failure) {
       if (hasLane(warp.live, lane)) return this.land(warp, lane);
       // In a library's kernel, a trap finds the next call of the user's code far sooner than steps would.
-      const next = this.isOwn(launch) ? this.threads.runningWarp() : undefined;
+      const next = this.isOwn(launch) || this.stepUnit === 'instruction' ? this.threads.runningWarp() : undefined;
       if (next) return this.land(next, this.threads.focusAmong(next, next.active || next.live));
       this.traps.awaitEntry(this.ownEntry);
     }
@@ -222,8 +299,12 @@ export class Run implements Supervisor {
   }
 
   private land(warp: Warp, lane: number): StopCause | undefined {
-    if (isLanding(this.program, warp.frames(lane)[0].pc)) return { reason: 'step', thread: threadOf(warp) };
-    this.traps.step = stepToOwnCode(this.program, warp, lane);
+    const step =
+      this.stepUnit === 'line'
+        ? stepToOwnCode(this.program, warp, lane)
+        : planInstructionStep(this.program, warp, lane, 'in', 0);
+    if (step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) return { reason: 'step', thread: threadOf(warp) };
+    this.traps.step = step;
     return undefined;
   }
 
@@ -235,6 +316,8 @@ export class Run implements Supervisor {
   /** Any stop ends the step or the pause that was under way. */
   private announce(cause: StopCause): void {
     this.traps.step = undefined;
+    this.traps.pursue(undefined);
+    this.owner.watchpoints.endReturned('at a stop');
     if (this.steppingToEntry) this.traps.awaitEntry(undefined);
     this.pausing = this.steppingToEntry = false;
     const { warp } = cause.thread;

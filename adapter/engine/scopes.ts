@@ -3,12 +3,15 @@ import { lowestLane, type Group, type Warp } from '../../emulator/index';
 import { UserError } from '../errors';
 import { displayName, type Value } from '../symbols/index';
 import { allocationValues, labelBuffers } from './allocations';
+import { addressOf } from './disassembly';
 import { formatAddress, formatDim3, formatLanes } from './lanes';
 import { leadingFrame, type Program, type StackFrame } from './program';
 import { fact } from './values';
+import type { WatchpointInfo } from './watchpoint';
+import { formatTally } from './watchpoints';
 
 export interface Scope {
-  readonly name: 'Locals' | 'Lanes' | 'Shared' | 'Global' | 'Constant' | 'Registers' | 'Warp';
+  readonly name: 'Locals' | 'Lanes' | 'Shared' | 'Global' | 'Constant' | 'Registers' | 'Warp' | 'Watchpoints';
   /** Reads them afresh at each call. */
   values(): Value[];
 }
@@ -43,6 +46,16 @@ export function scopesOf(
   ];
 }
 
+export function watchpointScope(list: () => WatchpointInfo[]): Scope {
+  const describe = (info: WatchpointInfo): Value => {
+    const { status, name, thread = 'all', lastHit = 'none' } = info;
+    const members = [fact('threads', thread), fact('last hit', lastHit)];
+    if (status.message) members.push(fact('state', status.message));
+    return fact(`${status.id}: ${name}`, formatTally(info), { members });
+  };
+  return { name: 'Watchpoints', values: () => list().map(describe) };
+}
+
 function warpFacts(program: Program, warp: Warp, lane: number, focusLane: (lane: number) => void): Value[] {
   const { kernel, shape } = warp.block.launch;
   const assign = (text: string): void => {
@@ -69,9 +82,14 @@ function formatMask(mask: number): string {
 
 function groupFact(program: Program, warp: Warp, { pc, lanes, waitsFor }: Group): Value {
   const { name, source } = leadingFrame(program.stack(warp, lowestLane(lanes)));
-  const { instruction, function: code, synthetic } = program.device.locate(pc);
+  const located = program.device.locate(pc);
+  const { instruction, function: code, synthetic } = located;
   const place = source ? `${basename(source.path)}:${source.line}` : name;
-  const members = [fact('mask', formatMask(lanes)), fact('pc', formatAddress(pc)), fact('function', name)];
+  const members = [
+    fact('mask', formatMask(lanes)),
+    fact('pc', formatAddress(addressOf(located))),
+    fact('function', name),
+  ];
   if (!synthetic)
     members.push(
       fact('instruction', `${instruction.opcode} (line ${instruction.line} of ${basename(code.module.ptx.name)})`),

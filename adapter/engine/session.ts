@@ -8,10 +8,11 @@ import {
   type Step,
 } from '../../emulator/index';
 import { UserError } from '../errors';
-import { prepare, type Exit, type Target } from '../host/index';
+import { prepare, type Executor, type Exit, type ProgramRequest, type HostAccessObserver, type Target } from '../host/index';
 import { createSymbols, displayName, type Symbols } from '../symbols/index';
 import type { LaunchAttributes } from './attributes';
 import { describeApiFailure, describeFault, FindingLog, userFrames, withSourceNames, type Finding } from './findings';
+import { pathMapper } from './path-map';
 import { Progress } from './progress';
 import { Slices } from './slices';
 
@@ -33,6 +34,7 @@ export interface RunResult extends Exit {
 
 /** Takes over a session's launches, to stop them. */
 export interface Supervisor {
+  readonly copies: HostAccessObserver;
   moduleLoaded(module: Module): void;
   bufferMade(allocation: Allocation, elementType: string): void;
   /** Runs the launch to its end with `Session.advance`. */
@@ -45,25 +47,32 @@ export interface Supervisor {
 export class Session {
   readonly device: Device;
   readonly symbols: Symbols;
-  private readonly findings = new FindingLog();
+  private readonly findings: FindingLog;
   private readonly progress: Progress;
   private readonly slices = new Slices();
-  private readonly ending = new AbortController();
+  private readonly ending: AbortController;
   private target: Target | undefined;
+  /** Aborted once the process that has this device has ended. Undefined until one has it. */
+  private processEnded: AbortSignal | undefined;
 
   constructor(
-    private readonly attributes: LaunchAttributes,
+    private readonly attributes: LaunchAttributes & ProgramRequest,
     private readonly listener: SessionListener,
     private readonly supervisor?: Supervisor,
+    /** Given for a further process of the same run. */
+    first?: Session,
   ) {
+    this.findings = new FindingLog(first?.findings);
+    this.ending = first?.ending ?? new AbortController();
+    this.target = first?.target;
     this.device = new Device({
       inspectable: supervisor !== undefined,
       seed: attributes.seed,
       print: (stream, bytes): void => {
-        if (!this.target?.divert?.(stream, bytes)) listener.output(stream, bytes);
+        if (!this.target?.divert?.(this.device, stream, bytes)) listener.output(stream, bytes);
       },
     });
-    this.symbols = createSymbols(this.device);
+    this.symbols = createSymbols(this.device, pathMapper(attributes));
     this.progress = new Progress((message) => listener.progress(message));
   }
 
@@ -89,20 +98,7 @@ export class Session {
   /** Resolves when the program has ended and all its output is delivered. Rejects with `UserError`. */
   async run(): Promise<RunResult> {
     const target = await this.build();
-    const exit = await target.run({
-      device: this.device,
-      stdio: this.listener.stdio,
-      moduleLoaded: (module) => this.supervisor?.moduleLoaded(module),
-      bufferMade: (allocation, elementType) => this.supervisor?.bufferMade(allocation, elementType),
-      execute: (launch) => this.execute(launch),
-      output: (stream, bytes) => this.listener.output(stream, bytes),
-      finding: async (failure) => {
-        const finding = describeApiFailure(failure);
-        if (!this.findings.add(finding)) return;
-        this.listener.finding?.(finding);
-        await this.supervisor?.apiFailed(finding);
-      },
-    });
+    const exit = await target.run(this.executor());
     return { ...exit, findings: this.findingsSoFar() };
   }
 
@@ -135,7 +131,7 @@ export class Session {
           this.progress.update(() => describeProgress(launch));
           await this.slices.next(ran);
         }
-        if (this.terminated) {
+        if (this.terminated || this.processEnded?.aborted) {
           launch.abort();
           return { kind: 'finished' };
         }
@@ -155,6 +151,39 @@ export class Session {
     const callers = warp.frames(lane).slice(1);
     const source = userFrames(this.symbols, [pc, ...callers.map((frame) => frame.pc)])[0]?.source;
     return new UserError(`${source ? `${source.path}:${source.line}: ` : ''}${withSourceNames(message)}`);
+  }
+
+  private executor(): Executor {
+    return {
+      device: this.device,
+      stdio: this.listener.stdio,
+      hostAccesses: this.supervisor?.copies,
+      forProcess: (command, ended) => this.sessionFor(command, ended).executor(),
+      moduleLoaded: (module) => this.supervisor?.moduleLoaded(module),
+      bufferMade: (allocation, elementType) => this.supervisor?.bufferMade(allocation, elementType),
+      execute: (launch) => this.execute(launch),
+      output: (stream, bytes) => this.listener.output(stream, bytes),
+      finding: async (failure) => {
+        const finding = describeApiFailure(failure);
+        if (!this.findings.add(finding)) return;
+        this.listener.finding?.(finding);
+        await this.supervisor?.apiFailed(finding);
+      },
+    };
+  }
+
+  /** The first process to use CUDA has this session, and the debugger with it. */
+  private sessionFor(command: string | undefined, ended: AbortSignal): Session {
+    const session = this.processEnded ? new Session(this.attributes, this.listener, undefined, this) : this;
+    session.processEnded = ended;
+    session.findings.process = command;
+    if (session !== this && this.supervisor) {
+      const notice =
+        `warpstep: ${command ?? 'The program'} runs with checks but will not stop, because the debugger is with ` +
+        `${this.findings.process ?? 'the program'}, the first process to use CUDA. To debug it, launch it by itself.\n`;
+      this.listener.output('stderr', Buffer.from(notice));
+    }
+    return session;
   }
 
   private async execute(launch: Launch): Promise<void> {

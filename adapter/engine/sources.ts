@@ -7,7 +7,7 @@ import { isSystemPath, type SourceLine } from '../symbols/index';
 export class Sources {
   private readonly realPaths = new Map<string, string | undefined>();
   private readonly spellings = new Map<string, string>();
-  private readonly adopted = new Set<string>();
+  private adopted = new Set<string>();
 
   /** The one name that all spellings of a file share. */
   identify(path: string): string {
@@ -28,9 +28,8 @@ export class Sources {
   }
 
   /** A toolkit header counts as the user's own while they have a breakpoint in it. */
-  adopt(path: string, adopted: boolean): void {
-    if (adopted) this.adopted.add(this.identify(path));
-    else this.adopted.delete(this.identify(path));
+  adopt(paths: readonly string[]): void {
+    this.adopted = new Set(paths.map((path) => this.identify(path)));
   }
 
   isOwn(source: SourceLine | undefined): source is SourceLine {

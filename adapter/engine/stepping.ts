@@ -3,6 +3,7 @@ import type { CodeFrame, SourceLine } from '../symbols/index';
 import type { Program, StackFrame } from './program';
 
 export type StepKind = 'over' | 'in' | 'out';
+export type StepUnit = 'line' | 'instruction';
 
 /** The function or inlined copy in which a step began. */
 interface Origin {
@@ -28,18 +29,28 @@ export function stepToOwnCode(program: Program, warp: Warp, lane: number): Step 
   return { warp, lane, depth: Infinity, arrived: (pc) => isLanding(program, pc) };
 }
 
+/** Ends at the lane's next instruction, in anybody's code. `depth` is that of the frame in which it starts. */
+export function planInstructionStep(program: Program, warp: Warp, lane: number, kind: StepKind, depth: number): Step {
+  const limit = kind === 'in' ? Infinity : kind === 'out' ? depth - 1 : depth;
+  return { warp, lane, depth: limit, arrived: (pc) => pc % 2 === 0 && !program.device.locate(pc).synthetic };
+}
+
 /** A step by source line or, where the user is looking at PTX, by instruction. `stack` is the lane's, as shown. */
 export function planStep(program: Program, warp: Warp, lane: number, kind: StepKind, stack: StackFrame[]): Step {
   const start = stack.findIndex((frame) => !frame.library);
   const { code } = stack[start] ?? {};
   if (!code) return stepToOwnCode(program, warp, lane);
-  const depth = stack.slice(start).filter((frame) => !frame.code?.inlined).length;
+  const depth = callDepth(stack.slice(start));
   const limit = kind === 'in' ? Infinity : kind === 'out' && !code.inlined ? depth - 1 : depth;
   if (program.ptxLineAt(code.frame.pc) || !code.source) {
     return { warp, lane, depth: limit, arrived: (pc) => isLanding(program, pc) };
   }
   const origin = { instance: code.instance, source: code.source, depth };
   return { warp, lane, depth: limit, arrived: (pc, now) => endsLineStep(program, kind, origin, pc, now) };
+}
+
+export function callDepth(stack: readonly StackFrame[]): number {
+  return stack.filter((frame) => !frame.code?.inlined).length;
 }
 
 function endsLineStep(program: Program, kind: StepKind, origin: Origin, pc: number, depth: number): boolean {

@@ -1,6 +1,7 @@
 import type { Warp } from '../../emulator/index';
 import type { Finding } from './findings';
 import { hasLane } from './lanes';
+import { MemoryView } from './memory';
 import { leadingFrame, type Program, type StackFrame } from './program';
 import type { Thread, Threads } from './threads';
 
@@ -8,7 +9,9 @@ export type StopReason =
   | 'entry'
   | 'breakpoint'
   | 'function breakpoint'
+  | 'instruction breakpoint'
   | 'data breakpoint'
+  | 'goto'
   | 'step'
   | 'pause'
   | 'exception'
@@ -24,6 +27,8 @@ export interface StopCause {
   readonly breakpointIds?: readonly number[];
   /** For an exception, unless it is something that we cannot emulate. */
   readonly finding?: Finding;
+  /** The line of the host's call, where one has stopped the program. */
+  readonly hostLine?: { readonly file?: string; readonly line?: number };
   /** Lanes that have gone past the instruction at which they are shown, since their access is done. */
   readonly shownAt?: { readonly warp: Warp; readonly lanes: number; readonly pc: number };
 }
@@ -54,16 +59,20 @@ export class Stop {
     return leadingFrame(this.stack());
   }
 
+  /** Memory as a lane of a thread sees it. */
+  memory({ warp }: Thread = this.cause.thread, lane = warp && this.threads.laneOf(warp)): MemoryView {
+    return new MemoryView(this.program.device, warp, lane);
+  }
+
   shownPc(warp: Warp, lane: number): number | undefined {
     const { shownAt } = this.cause;
     return shownAt?.warp === warp && hasLane(shownAt.lanes, lane) ? shownAt.pc : undefined;
   }
 
   private hostFrame(): StackFrame {
-    const { finding, reason } = this.cause;
-    const { file, line } = finding?.kind === 'api-error' ? finding : {};
+    const { reason, hostLine: { file, line } = {} } = this.cause;
     const source = file && line ? this.program.sources.spell({ path: file, line, column: 0 }) : undefined;
     const name = reason === 'exit' ? 'the program has ended' : 'host code';
-    return { name, source, library: false, code: undefined };
+    return { name, source, library: false, code: undefined, address: undefined };
   }
 }

@@ -1,7 +1,9 @@
-import type { Step, Warp } from '../../emulator/index';
+import type { Launch, Step, Warp } from '../../emulator/index';
 import type { Armed } from './breakpoints';
+import type { Goal } from './goals';
 import { hasLane } from './lanes';
 import type { Program } from './program';
+import type { WatchReport } from './watchpoints';
 
 /** The breakpoints that stop an arrival, and the lanes for which the first of them does. */
 export interface Arrival {
@@ -9,6 +11,10 @@ export interface Arrival {
   readonly lanes: number;
   /** Whether it is the awaited start of a kernel. */
   readonly entry: boolean;
+  /** Whether the goal is reached. */
+  readonly goal: boolean;
+  /** The watchpoints whose call has just returned. */
+  readonly returned: WatchReport | undefined;
   readonly excuse: string | undefined;
 }
 
@@ -21,12 +27,16 @@ export class Traps {
   arrival: Arrival | undefined;
   private breakpoints = new Map<number, Armed[]>();
   private entryPc: number | undefined;
+  private goal: Goal | undefined;
+  private goalPcs = new Set<number>();
+  private returnPcs = new Set<number>();
   private installed = new Set<number>();
   private shown: { warp: Warp; pc: number; clock: number } | undefined;
 
   constructor(
     private readonly program: Program,
     private readonly log: (lines: string[]) => void,
+    private readonly returned: () => WatchReport | undefined,
   ) {}
 
   setBreakpoints(breakpoints: Map<number, Armed[]>): void {
@@ -41,6 +51,23 @@ export class Traps {
     this.install();
   }
 
+  /** Sets a goal, or gives it up. With no launch, it waits for `begin`. */
+  pursue(goal: Goal | undefined, launch?: Launch): void {
+    if (!goal && !this.goal) return;
+    this.goal = goal;
+    this.goalPcs = new Set(launch && goal?.pcsIn(launch));
+    this.install();
+  }
+
+  begin(launch: Launch): void {
+    this.pursue(this.goal, launch);
+  }
+
+  awaitReturns(pcs: readonly number[]): void {
+    this.returnPcs = new Set(pcs);
+    this.install();
+  }
+
   /** The user has seen this warp here, so a breakpoint on the instruction that it is about to run is behind it. */
   showAt(warp: Warp, pc: number): void {
     this.shown = { warp, pc, clock: this.program.device.clock };
@@ -48,7 +75,7 @@ export class Traps {
 
   private install(): void {
     const { traps } = this.program.device;
-    const wanted = new Set(this.breakpoints.keys());
+    const wanted = new Set([...this.breakpoints.keys(), ...this.goalPcs, ...this.returnPcs]);
     if (this.entryPc !== undefined) wanted.add(this.entryPc);
     for (const pc of this.installed) if (!wanted.has(pc)) traps.delete(pc);
     for (const pc of wanted) if (!this.installed.has(pc)) traps.set(pc, (warp, lanes) => this.arrive(pc, warp, lanes));
@@ -68,26 +95,30 @@ export class Traps {
       const { trigger } = armed;
       let hit = lanes;
       try {
-        hit = trigger.fire(symbols, warp, lanes, pc);
-        if (hit !== 0 && trigger.logs) {
+        hit = trigger.matching(symbols, warp, lanes, pc);
+        if (hit === 0 || !trigger.hit()) continue;
+        if (trigger.logs) {
           this.log(trigger.logLines(symbols, warp, hit));
           continue;
         }
       } catch (error) {
         excuse = trigger.excuse(error);
       }
-      if (hit === 0 || (trigger.unconditional && !this.includesSteppingLane(warp, lanes))) continue;
+      if (trigger.unconditional && !this.isFollowed(warp, lanes)) continue;
       (breakpoints ??= []).push(armed);
       stopping ||= hit;
     }
     const entry = pc === this.entryPc;
-    if (seen || (!breakpoints && !entry)) return 0;
-    this.arrival = { breakpoints: breakpoints ?? [], lanes: stopping || lanes, entry, excuse };
+    const goal = this.goal !== undefined && this.goalPcs.has(pc) && this.goal.accepts(warp, lanes);
+    const returned = this.returnPcs.size > 0 && this.returnPcs.has(pc) ? this.returned() : undefined;
+    if (!returned && (seen || (!breakpoints && !entry && !goal))) return 0;
+    this.arrival = { breakpoints: breakpoints ?? [], lanes: stopping || lanes, entry, goal, returned, excuse };
     return this.arrival.lanes;
   }
 
-  /** Other lanes' plain breakpoints do not steal a step. */
-  private includesSteppingLane(warp: Warp, lanes: number): boolean {
+  /** Other lanes' plain breakpoints do not steal a step, or a run to a goal. */
+  private isFollowed(warp: Warp, lanes: number): boolean {
+    if (this.goal) return this.goal.accepts(warp, lanes);
     return !this.step || (this.step.warp === warp && hasLane(lanes, this.step.lane));
   }
 }

@@ -1,12 +1,17 @@
 import { lanesOf, type Warp } from '../../emulator/index';
 import { messageOf, UserError } from '../errors';
-import { checkSyntax, type SourceFrame, type Symbols } from '../symbols/index';
+import { checkSyntax, ExpressionError, type SourceFrame, type Symbols, type Viewpoint } from '../symbols/index';
 
-export interface TriggerOptions {
+/** The options that breakpoints and watchpoints share, and that can be changed afterwards. */
+export interface BreakpointChange {
   /** Tested for each lane. */
   readonly condition?: string;
   /** As in `3`, `>= 3` or `% 3`. Lanes that arrive together make one hit. */
   readonly hitCondition?: string;
+  readonly disabled?: boolean;
+}
+
+export interface TriggerOptions extends BreakpointChange {
   /** Printed for each lane in place of a stop, with `{expression}` filled in. */
   readonly logMessage?: string;
 }
@@ -38,14 +43,23 @@ function show(frame: SourceFrame, expression: string): string {
   }
 }
 
+function orError<T>(work: () => T): T | ExpressionError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof ExpressionError) return error;
+    throw error;
+  }
+}
+
 /** Decides which arrivals at a breakpoint, or accesses to a watched range, count. It lasts for one run. */
 export class Trigger {
-  private hits = 0;
+  hits = 0;
   private readonly condition: string | undefined;
   private readonly hitTest: ((hits: number) => boolean) | undefined;
   /** Text and expressions in turn. */
   private readonly logParts: string[] | undefined;
-  private readonly tests = new Map<number, LaneTest>();
+  private readonly tests = new Map<number, LaneTest | ExpressionError>();
 
   /** Throws `UserError` if an option is malformed. */
   constructor({ condition, hitCondition, logMessage }: TriggerOptions) {
@@ -56,28 +70,61 @@ export class Trigger {
     this.logParts?.filter((_, i) => i % 2 === 1).forEach((expression) => checkSyntax(expression));
   }
 
+  /** Throws what the constructor would. */
+  static check(options: TriggerOptions): void {
+    new Trigger(options);
+  }
+
   get unconditional(): boolean {
     return !this.condition && !this.hitTest;
+  }
+
+  /** Whether the condition asks which thread it is, as no copy by the host can answer. */
+  get needsThread(): boolean {
+    return /\b(thread|block)Idx\b|[$%](laneid|warpid|tid|ctaid)\b/.test(this.condition ?? '');
   }
 
   get logs(): boolean {
     return this.logParts !== undefined;
   }
 
-  /** Throws `ExpressionError` if the condition means nothing at this pc. */
-  compile(symbols: Symbols, pc: number): LaneTest | undefined {
-    if (!this.condition) return undefined;
+  /** Another with the same hits. */
+  changed(options: TriggerOptions): Trigger {
+    return Object.assign(new Trigger(options), { hits: this.hits });
+  }
+
+  /** The test for lanes at a pc, or why the condition means nothing there. Undefined if there is no condition. */
+  compile(symbols: Symbols, pc: number): LaneTest | ExpressionError | undefined {
+    const { condition } = this;
+    if (!condition) return undefined;
     let test = this.tests.get(pc);
-    if (!test) this.tests.set(pc, (test = symbols.condition(this.condition, pc)));
+    if (!test) this.tests.set(pc, (test = orError(() => symbols.condition(condition, pc))));
     return test;
   }
 
-  /** Counts a hit and returns the lanes that make it, if any. Throws `ExpressionError` if the condition does. */
-  fire(symbols: Symbols, warp: Warp, lanes: number, pc: number): number {
-    const matching = this.compile(symbols, pc)?.(warp, lanes) ?? lanes;
-    if (matching === 0) return 0;
+  /** The lanes for which the condition holds. Throws `ExpressionError` if it cannot be tested. */
+  matching(symbols: Symbols, warp: Warp, lanes: number, pc: number): number {
+    const test = this.compile(symbols, pc);
+    if (test instanceof ExpressionError) throw test;
+    return test ? test(warp, lanes) : lanes;
+  }
+
+  /** Tests the condition in the first of these frames where that can be done. Throws if there is none. */
+  holdsIn(frames: readonly Viewpoint[]): boolean {
+    if (!this.condition) return true;
+    let failure: ExpressionError | undefined;
+    for (const frame of frames) {
+      const text = orError(() => frame.evaluate(`(bool)(${this.condition})`).text());
+      if (typeof text === 'string') return text === 'true';
+      failure ??= text;
+    }
+    throw new UserError(failure!.message.replace(/ \(column \d+\)$/, ''));
+  }
+
+  /** Counts a hit, and says whether the hit count lets it stop the program. */
+  hit(): boolean {
     this.hits++;
-    return !this.hitTest || this.hitTest(this.hits) ? matching : 0;
+    return !this.hitTest || this.hitTest(this.hits);
   }
 
   logLines(symbols: Symbols, warp: Warp, lanes: number): string[] {

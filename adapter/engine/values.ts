@@ -14,7 +14,6 @@ export function fact(name: string, text: string, more: { members?: Value[]; assi
     indexed: false,
     assignable: assign !== undefined,
     text: () => text,
-    textOf: () => text,
     children: (start = 0, count = members.length) => members.slice(start, start + count),
     assign(given): void {
       if (!assign) throw new UserError(`${name} cannot be changed.`);
@@ -25,11 +24,10 @@ export function fact(name: string, text: string, more: { members?: Value[]; assi
 
 /** The same value under another name. */
 export function renamed(value: Value, name: string): Value {
-  const { typeName, expression, memory, pointsTo, childCount, indexed, assignable } = value;
+  const { typeName, expression, memory, storage, pointsTo, childCount, indexed, assignable } = value;
   return {
-    ...{ name, typeName, expression, memory, pointsTo, childCount, indexed, assignable },
+    ...{ name, typeName, expression, memory, storage, pointsTo, childCount, indexed, assignable },
     text: (format) => value.text(format),
-    textOf: (bytes, format) => value.textOf(bytes, format),
     children: (start, count) => value.children(start, count),
     assign: (text) => value.assign(text),
   };

@@ -1,44 +1,89 @@
+import { bytesOf, toGeneric, type Frame, type Register } from '../../emulator/index';
 import { UserError } from '../errors';
-import type { Value } from '../symbols/index';
+import type { Type, Value } from '../symbols/index';
 import { formatAddress } from './lanes';
-import type { Program, StackFrame } from './program';
-import type { WatchTarget } from './watchpoints';
+import { MemoryView } from './memory';
+import type { Program } from './program';
 
-const WATCHABLE = 'Data breakpoints watch shared, global and constant memory.';
+/** Bytes to watch. Shared ones are watched in every block. */
+export interface WatchTarget {
+  /** The same text for the same target. */
+  readonly key: string;
+  /** A register's bytes count from 0. */
+  readonly address: number;
+  readonly size: number;
+  /** The variable or expression that gave the address, if one did. */
+  readonly name?: string;
+  readonly type?: Type;
+  /** The call that owns a register, a local or a parameter. */
+  readonly frame?: Frame;
+  readonly register?: Register;
+}
 
-function requireSize(size: number): number {
+let framesTaken = 0;
+
+function target(fields: Omit<WatchTarget, 'key'>): WatchTarget {
+  const { address, size, name, frame } = fields;
   if (!Number.isSafeInteger(size) || size < 1) throw new UserError(`Cannot watch ${size} bytes. Give 1 or more.`);
-  return size;
+  const parts = [formatAddress(address), size, ...(name === undefined ? [] : [name])];
+  return { ...fields, key: (frame ? [`call ${++framesTaken}`, ...parts] : parts).join('/') };
+}
+
+/** The call that owns an address which this thread sees, or undefined for memory that all threads share. */
+function ownerOf({ device }: Program, seer: Frame | undefined, address: number, size: number): Frame | undefined {
+  const object = new MemoryView(device, seer?.warp, seer?.lane).objectAt(address);
+  if (!object) throw new UserError(`${formatAddress(address)} is in no memory of the device.`);
+  const room = object.address + object.size - address;
+  if (size > room) throw new UserError(`Cannot watch ${size} bytes at ${formatAddress(address)}: only ${room} remain.`);
+  const frames = seer?.warp.frames(seer.lane) ?? [];
+  if (object.space === 'param') return frames.at(-1);
+  return object.space === 'local' ? frames.findLast(({ stack }) => toGeneric('local', stack) <= address) : undefined;
+}
+
+/** A member is best known by its path, but the expression of a whole row may be a cast address or a mangled name. */
+function labelOf({ name, expression = name, storage }: Value): string {
+  if (/^lane \d/.test(name)) return storage?.register?.name ?? `a variable of ${name}`;
+  return /^[a-z_]\w*$/i.test(name) && !expression.split(/\W+/).includes(name) ? name : expression;
 }
 
 /** The bytes of a value, or `size` bytes from its start. A computed pointer stands for what it points to. */
-export function targetOfValue(program: Program, frame: StackFrame, value: Value, size?: number): WatchTarget {
-  const name = value.expression ?? value.name;
-  const range = value.memory ?? (value.pointsTo !== undefined && size ? { address: value.pointsTo, size } : undefined);
-  const space = range && spaceAt(program, frame, range.address);
-  if (!range || !space || space === 'local' || space === 'param') {
-    const advice = value.pointsTo ? ` To watch what it points to, choose an element or write *${name}@count.` : '';
-    throw new UserError(`${name} ${space ? 'belongs to one thread' : 'is not in memory'}. ${WATCHABLE}${advice}`);
+export function targetOfValue(program: Program, viewer: Frame | undefined, value: Value, size?: number): WatchTarget {
+  const name = labelOf(value);
+  const { type, register, frame = viewer, address = size ? value.pointsTo : undefined } = value.storage ?? {};
+  if (register) {
+    if (name.replace(/^\$/, '%') === register.name) {
+      return target({ name, type, frame, register, address: 0, size: bytesOf(register.type) });
+    }
+    throw new UserError(
+      `${name} is in ${register.name} now, but may move. Watch that, or let warpstep build the sources.`,
+    );
   }
-  return { name, address: range.address, size: requireSize(size ?? range.size) };
+  if (address === undefined) {
+    const advice = value.pointsTo ? ` To watch what it points to, write *(${name})@count.` : '';
+    throw new UserError(`${name} has no bytes of its own in memory or a register, so it cannot be watched.${advice}`);
+  }
+  const bytes = size ?? type!.size;
+  const typed = address === value.storage?.address && bytes === type?.size;
+  return target({
+    name,
+    address,
+    size: bytes,
+    type: typed ? type : undefined,
+    frame: ownerOf(program, frame, address, bytes),
+  });
 }
 
-/** Needs no program, so that an address can be watched before it is allocated. */
-export function targetOfAddress(text: string, size = 1): WatchTarget {
+/** With no thread to look from, any address will do: it may be allocated later. */
+export function targetOfAddress(text: string, size = 1, thread?: { program: Program; frame: Frame }): WatchTarget {
   const address = /^\s*(0x[\da-f]+|\d+)\s*$/i.test(text) ? Number(text) : NaN;
-  if (!Number.isSafeInteger(address + requireSize(size))) {
+  if (!Number.isSafeInteger(address)) {
     throw new UserError(`"${text}" is not an address. Give a decimal number, or a hexadecimal one after 0x.`);
   }
-  return { address, size };
+  return target({ address, size, frame: thread && ownerOf(thread.program, thread.frame, address, size) });
 }
 
-export function requireWatchable(program: Program, frame: StackFrame, { address }: WatchTarget): void {
-  const space = spaceAt(program, frame, address);
-  if (frame.code && (!space || space === 'local' || space === 'param')) {
-    throw new UserError(`${formatAddress(address)} is in ${space ?? 'no'} memory of the device. ${WATCHABLE}`);
-  }
-}
-
-function spaceAt({ device }: Program, { code }: StackFrame, address: number): string | undefined {
-  return (code ? code.frame.warp.objectAt(code.frame.lane, address) : device.memory.find(address))?.space;
+/** The target of a key that an editor has saved from an earlier session. */
+export function targetOfKey(key: string): WatchTarget | undefined {
+  const [, address, size] = /^(0x[\da-f]{1,13})\/([1-9]\d{0,14})$/.exec(key) ?? [];
+  return address ? targetOfAddress(address, Number(size)) : undefined;
 }

@@ -1,126 +1,173 @@
-import { lowestLane, type Outcome, type Warp, type Watch, type WatchHit } from '../../emulator/index';
-import { messageOf } from '../errors';
-import type { BreakpointStatus } from './breakpoints';
-import { describeHits } from './hits';
-import { maskOf } from './lanes';
+import { lowestLane, type Watch, type WatchHit } from '../../emulator/index';
+import { UserError } from '../errors';
+import { displayName } from '../symbols/index';
+import { overlaps, type Access } from './hits';
 import type { Program } from './program';
-import { Trigger, type TriggerOptions } from './trigger';
+import { Roster, type BreakpointStatus } from './roster';
+import type { BreakpointChange } from './trigger';
+import { placeOf, Watchpoint, type ThreadPlace, type WatchpointInfo, type WatchpointRequest } from './watchpoint';
 
-/** Bytes of global, constant or shared memory. Shared ones are watched in every block. */
-export interface WatchTarget {
-  readonly address: number;
-  readonly size: number;
-  /** The variable or expression that gave the address, if one did. */
-  readonly name?: string;
-}
-
-export interface WatchpointRequest extends WatchTarget, Omit<TriggerOptions, 'logMessage'> {
-  readonly read: boolean;
-  readonly write: boolean;
-}
-
-/** The watchpoints that stop an access, the lane to focus, and a line about each thing that the lanes did. */
+/** The watchpoints that stop the program, the lane to focus, and a line about each thing that happened. */
 export interface WatchReport {
   readonly ids: number[];
   readonly lane: number;
   readonly lines: string[];
 }
 
-interface Watchpoint extends Watch {
-  readonly request: WatchpointRequest;
-  status: BreakpointStatus;
-  /** Undefined unless it is verified. */
-  trigger: Trigger | undefined;
+export interface WatchpointsOwner {
+  newId(): number;
+  /** Throws `UserError` if no device thread has the focus. */
+  focusedThread(): ThreadPlace;
+  changed(status: BreakpointStatus): void;
+  /** The pcs at which a call with a watched local has just returned. */
+  awaitReturns(pcs: readonly number[]): void;
+  log(lines: string[]): void;
 }
 
-/** The user's data breakpoints. They outlive a run, since addresses repeat from one run to the next. */
+export function formatTally({ request, reads, writes }: WatchpointInfo): string {
+  const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+  return [request.read && counted(reads, 'read'), request.write && counted(writes, 'write')].filter(Boolean).join(', ');
+}
+
+/** The user's data breakpoints. Those on memory outlive a run, since addresses repeat from one run to the next. */
 export class Watchpoints {
-  private all: Watchpoint[] = [];
+  private readonly roster = new Roster<WatchpointRequest, Watchpoint>(
+    (request) => new Watchpoint(this.owner.newId(), request, this.threadOf(request)),
+    (request) => JSON.stringify({ ...request, target: request.target.key }),
+  );
   private program: Program | undefined;
+  private installed = new Map<Watch, Watchpoint>();
 
-  constructor(
-    private readonly newId: () => number,
-    private readonly changed: (status: BreakpointStatus) => void,
-  ) {}
+  constructor(private readonly owner: WatchpointsOwner) {}
 
-  /** Replaces them all. One that stays keeps its id and its hits. A string stands for one that was refused. */
+  list(): WatchpointInfo[] {
+    return this.roster.all.map(({ info }) => info);
+  }
+
+  /** Replaces the editor's. A string stands for one that was refused. */
   replace(requests: readonly (WatchpointRequest | string)[]): BreakpointStatus[] {
-    const old = new Map(this.all.map((kept) => [JSON.stringify(kept.request), kept]));
-    this.active().forEach((watch) => this.program?.device.watches.delete(watch));
-    this.all = [];
-    const statuses = requests.map((request): BreakpointStatus => {
-      if (typeof request === 'string') return { id: this.newId(), state: 'failed', message: request };
-      const watchpoint = old.get(JSON.stringify(request)) ?? this.create(request);
-      old.delete(JSON.stringify(request));
-      this.all.push(watchpoint);
-      return watchpoint.status;
-    });
-    this.active().forEach((watch) => this.program?.device.watches.add(watch));
-    return statuses;
+    const accepted = this.roster.replace(
+      'editor',
+      requests.filter((request) => typeof request !== 'string'),
+    );
+    const made = requests.map((request) => (typeof request === 'string' ? request : accepted.shift()!));
+    this.endStale();
+    return made.map((one) =>
+      typeof one === 'string' ? { id: this.owner.newId(), state: 'failed', message: one } : one.status,
+    );
+  }
+
+  add(request: WatchpointRequest): BreakpointStatus {
+    if (!request.read && !request.write) throw new UserError('A watchpoint needs reads, writes or both.');
+    const added = this.roster.add(request);
+    this.endStale();
+    return added.status;
+  }
+
+  /** With no change, removes it. Says whether there was one. */
+  edit(id: number, change: BreakpointChange | undefined): boolean {
+    const found = this.roster.find(id);
+    if (change) found?.change(change);
+    else this.roster.remove(id);
+    this.install();
+    return found !== undefined;
   }
 
   attach(program: Program): void {
     this.program = program;
-    for (const watchpoint of this.active()) {
-      watchpoint.trigger = new Trigger(watchpoint.request);
-      program.device.watches.add(watchpoint);
-    }
+    this.installed.clear();
+    this.roster.all.forEach((watchpoint) => watchpoint.reset());
+    this.endStale();
   }
 
   /** In a program that has changed, a name may no longer mean the bytes that it did. */
   retireNamed(): void {
-    for (const watchpoint of this.active().filter(({ request }) => request.name !== undefined)) {
-      this.program?.device.watches.delete(watchpoint);
-      const message = `The program has changed, so ${watchpoint.request.name} may have moved. Remove this and set it again.`;
-      watchpoint.trigger = undefined;
-      watchpoint.status = { id: watchpoint.status.id, state: 'failed', message };
-      this.changed(watchpoint.status);
-    }
+    this.end(
+      ({ request }) => request.target.name !== undefined,
+      ({ info }) => `The program has changed, so ${info.name} may have moved. Remove this and set it again.`,
+    );
   }
 
-  /** Undefined if no condition and hit count lets the access stop the program. */
-  review(program: Program, { warp, pc, hits }: Extract<Outcome, { kind: 'watch' }>): WatchReport | undefined {
-    const ids: number[] = [];
-    const lines: string[] = [];
-    let lane: number | undefined;
-    for (const watchpoint of this.all) {
-      const own = hits.filter((hit) => hit.watch === watchpoint);
-      if (own.length === 0 || !watchpoint.trigger) continue;
-      const { lanes, excuse } = fire(program, watchpoint.trigger, warp, pc, own);
-      if (lanes === 0) continue;
-      ids.push(watchpoint.status.id);
-      lane ??= lowestLane(lanes);
-      lines.push(...describeHits(program, { warp, pc, hits: own }, lanes, watchpoint.request));
-      if (excuse) lines.push(excuse);
-    }
-    return lane === undefined ? undefined : { ids, lane, lines };
+  over(range: { address: number; size: number }): Watchpoint[] {
+    return [...this.installed.values()].filter(({ watch }) => !watch.frame && overlaps(watch, range));
   }
 
-  private active(): Watchpoint[] {
-    return this.all.filter(({ trigger }) => trigger);
+  /** Undefined if the access does not stop the program. */
+  review({ warp, pc, hits }: Access): WatchReport | undefined {
+    const byWatch = new Map<Watch, WatchHit[]>();
+    for (const hit of hits) if (!byWatch.get(hit.watch)?.push(hit)) byWatch.set(hit.watch, [hit]);
+    const stopping = [...byWatch].flatMap(([watch, own]) => {
+      const watchpoint = this.installed.get(watch);
+      const verdict = watchpoint?.see(this.program!, { warp, pc, hits: own });
+      return verdict ? { ...verdict, id: watchpoint!.status.id } : [];
+    });
+    if (stopping.length === 0) return undefined;
+    const lines = stopping.flatMap((one) => one.lines);
+    return { ids: stopping.map(({ id }) => id), lane: lowestLane(stopping[0].lanes), lines };
   }
 
-  private create(request: WatchpointRequest): Watchpoint {
-    const id = this.newId();
-    try {
-      return { ...request, request, trigger: new Trigger(request), status: { id, state: 'verified' } };
-    } catch (error) {
-      return { ...request, request, trigger: undefined, status: { id, state: 'failed', message: messageOf(error) } };
+  /**
+   * Ends those whose call has returned, or all that belong to a call once the launch is over. At the return
+   * itself, one that stops the program is reported. The rest are logged.
+   */
+  endReturned(when: 'at a return' | 'at a stop' | 'after the launch'): WatchReport | undefined {
+    const isOver = (one: Watchpoint): boolean =>
+      when === 'after the launch' ? one.call !== undefined : one.hasReturned;
+    if (!this.roster.all.some(isOver)) return undefined;
+    const stopping = this.roster.all.filter((one) => {
+      const { call, active, request } = one;
+      return when === 'at a return' && isOver(one) && active && !request.countOnly && call!.warp.depth(call!.lane) > 0;
+    });
+    const lane = stopping.at(0)?.call!.lane;
+    const ended = this.end(isOver, describeEnd);
+    this.owner.log(ended.filter((one) => !stopping.includes(one)).map(({ status }) => status.message!));
+    if (lane === undefined) return undefined;
+    return { ids: stopping.map(({ status }) => status.id), lane, lines: stopping.map(({ status }) => status.message!) };
+  }
+
+  /** For the end of a run: what those that never stop have counted. */
+  summary(): string[] {
+    const counting = this.list().filter(({ request, status }) => request.countOnly && status.state === 'verified');
+    return counting.map((info) => `${info.name}: ${formatTally(info)}.${info.lastHit ? ` Last: ${info.lastHit}` : ''}`);
+  }
+
+  private threadOf({ target: { frame }, threads }: WatchpointRequest): ThreadPlace | undefined {
+    if (frame) return threads === 'all' ? undefined : placeOf(frame.warp, frame.lane);
+    return threads === 'one' ? this.owner.focusedThread() : undefined;
+  }
+
+  /** An editor may send a target long after it was made. */
+  private endStale(): void {
+    const modules = this.program?.modules ?? [];
+    this.end(
+      ({ request: { target } }) => target.frame !== undefined && !modules.includes(target.frame.function.module),
+      ({ info }) => `${info.name} belonged to a call in an earlier run. Remove this and set it again.`,
+    );
+    this.end((one) => one.hasReturned, describeEnd);
+  }
+
+  private end(isOver: (one: Watchpoint) => boolean, explain: (one: Watchpoint) => string): Watchpoint[] {
+    const ended = this.roster.all.filter((one) => one.status.state === 'verified' && isOver(one));
+    for (const watchpoint of ended) {
+      watchpoint.end(explain(watchpoint));
+      this.owner.changed(watchpoint.status);
     }
+    this.install();
+    return ended;
+  }
+
+  private install(): void {
+    const watches = this.program?.device.watches;
+    const wanted = new Map(this.roster.all.filter(({ active }) => active).map((one) => [one.watch, one]));
+    for (const watch of this.installed.keys()) if (!wanted.has(watch)) watches?.delete(watch);
+    for (const watch of wanted.keys()) if (!this.installed.has(watch)) watches?.add(watch);
+    this.installed = wanted;
+    // A caller's pc is odd, inside its call instruction.
+    this.owner.awaitReturns(this.roster.all.flatMap(({ call }) => (call?.caller ? call.caller.pc + 1 : [])));
   }
 }
 
-function fire(
-  program: Program,
-  trigger: Trigger,
-  warp: Warp,
-  pc: number,
-  hits: WatchHit[],
-): { lanes: number; excuse?: string } {
-  const lanes = maskOf(hits);
-  try {
-    return { lanes: trigger.fire(program.symbols, warp, lanes, pc) };
-  } catch (error) {
-    return { lanes, excuse: trigger.excuse(error) };
-  }
+function describeEnd({ info, call }: Watchpoint): string {
+  const event = call!.caller ? `returned from ${displayName(call!.function.name)}` : 'exited';
+  return `The watchpoint on ${info.name} has ended after ${formatTally(info)}: ${info.thread} has ${event}.`;
 }

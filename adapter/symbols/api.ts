@@ -1,4 +1,5 @@
-import type { DeviceFunction, Frame, Module, Warp } from '../../emulator/index';
+import type { DeviceFunction, Frame, Module, Register, Warp } from '../../emulator/index';
+import type { Type } from './types';
 
 export interface SourceLine {
   /** Normalised. For PTX with no `.loc` at all, the name of the PTX module. */
@@ -46,6 +47,8 @@ export interface Symbols {
   condition(text: string, pc: number): (warp: Warp, lanes: number) => number;
   /** What lies at an address, such as `tile[3][7]`, down to the smallest part that holds `size` bytes. */
   valueAt(warp: Warp, lane: number, address: number, size: number): Value | undefined;
+  /** The elements and members that bytes `start` to `end` of an object overlap. It needs no thread. */
+  partsOf(name: string, type: Type, start: number, end: number): Part[];
   /** What can be seen from no thread: global and constant memory. */
   outside(modules: readonly Module[]): Viewpoint;
 }
@@ -77,6 +80,24 @@ export interface Format {
   readonly hex?: boolean;
 }
 
+/** A piece of an object, whose value can be shown for any bytes: the old and the new at a data breakpoint. */
+export interface Part {
+  readonly name: string;
+  readonly typeName: string;
+  readonly offset: number;
+  readonly size: number;
+  text(bytes: Uint8Array): string;
+}
+
+/** Where a value is kept. A computed one has neither an address nor a register. */
+export interface Storage {
+  readonly type: Type;
+  readonly address: number | undefined;
+  readonly register: Register | undefined;
+  /** The call from which it is seen, unless that is the host. */
+  readonly frame: Frame | undefined;
+}
+
 /** A lazy view of the machine: it reads when asked, and never throws for what it cannot read. */
 export interface Value {
   readonly name: string;
@@ -85,6 +106,8 @@ export interface Value {
   readonly expression: string | undefined;
   /** Where it lies, as a generic address. Undefined for a register or a computed value. */
   readonly memory: { readonly address: number; readonly size: number } | undefined;
+  /** Undefined for a row that is no value of the program's. Across a warp, it is the focus lane's. */
+  readonly storage?: Storage;
   /** The address that a pointer holds. */
   readonly pointsTo: number | undefined;
   readonly childCount: number;
@@ -93,8 +116,8 @@ export interface Value {
   readonly assignable: boolean;
   /** One line. What cannot be known reads `<unavailable>`, or gives its reason in the same brackets. */
   text(format?: Format): string;
-  /** The text that it would have if `memory` held these bytes: for the old value at a data breakpoint. */
-  textOf(bytes: Uint8Array, format?: Format): string;
+  /** The bits of an integer, an enumeration or a pointer that can be read. */
+  integer?(): { unsigned: bigint; bits: number } | undefined;
   children(start?: number, count?: number): Value[];
   /** Stores the result of an expression. Throws `ExpressionError`, and then has changed nothing. */
   assign(text: string): void;

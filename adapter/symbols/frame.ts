@@ -121,6 +121,6 @@ export class LaneFrame extends ScopeView implements SourceFrame {
         return { lane, active, value };
       }),
     );
-    return new LanesValue(own.name, typeName, own.expression, entries);
+    return new LanesValue(own, entries);
   }
 }

@@ -9,6 +9,7 @@ import { ModuleMap } from './lines/module-map';
 import { placesOfFunction, placesOfLine } from './lines/places';
 import type { Site } from './scope/locals';
 import { Scope } from './scope/scope';
+import { partsOf } from './values/parts';
 import { valueAt } from './values/path';
 import { ScopeView } from './viewpoint';
 
@@ -65,6 +66,7 @@ export function createSymbols(device: Device, mapPath = (path: string): string =
       return compileCondition(text, new Scope([site.code.module], site), device.memory);
     },
     valueAt: (warp, lane, address, size) => valueAt(stacksOf(warp)(lane), address, size),
+    partsOf: (name, type, start, end) => partsOf(new Thread(device.memory, undefined, 0), name, type, start, end),
     outside: (loaded) => new ScopeView(new Thread(device.memory, undefined, 0), new Scope(loaded.map(moduleOf))),
   };
 }

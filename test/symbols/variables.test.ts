@@ -190,7 +190,6 @@ describe('variables', () => {
       const { address, size } = frame.evaluate(path).memory!;
       assert.equal(symbols.valueAt(warp, 0, address, size)?.name, path);
     }
-    assert.equal(frame.evaluate('tile[0][0]').textOf(new Uint8Array(Float32Array.of(2.5).buffer)), '2.5');
   });
 
   it('can be assigned, one lane at a time', () => {

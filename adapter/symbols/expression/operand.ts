@@ -34,6 +34,7 @@ export interface Operand<T extends Type = Type> {
   /** For a scalar. */
   readonly load: Load;
   readonly address?: Address;
+  readonly register?: Register;
   /** For what can be changed: evaluates its place once, and gives the operand for that place. */
   readonly pin?: (thread: Thread) => Operand;
   readonly store?: (thread: Thread, value: Scalar) => void;
@@ -116,7 +117,7 @@ export function inRegister(type: ScalarType, register: Register): Operand {
     encode(type, value);
     thread.setRegister(register, scratchBits(size));
   };
-  const operand: Operand = { type, uniform: false, load, store, pin: () => operand };
+  const operand: Operand = { type, uniform: false, register, load, store, pin: () => operand };
   return operand;
 }
 

@@ -47,5 +47,5 @@ export function registerOperand(
   type = typeOfPtx(register.type),
 ): Operand {
   if (code.mayBeSet(register, pc)) return inRegister(type as ScalarType, register);
-  return unknown(type, new Unknown(`${register.name} has not been set yet`, 'unset'));
+  return { ...unknown(type, new Unknown(`${register.name} has not been set yet`, 'unset')), register };
 }

@@ -1,4 +1,4 @@
-import type { Format, Value } from '../api';
+import type { Format, Storage, Value } from '../api';
 import { ExpressionError, Problem } from '../expression/error';
 
 /** About how many characters a summary of unrelated values may take. */
@@ -61,10 +61,6 @@ export class Note implements Value {
     return this.note;
   }
 
-  textOf(): string {
-    return this.note;
-  }
-
   children(_start?: number, _count?: number): Value[] {
     return [];
   }
@@ -79,13 +75,18 @@ export class Note implements Value {
 
 /** One variable or expression in every lane of a warp. */
 export class LanesValue extends Note {
+  override readonly expression: string | undefined;
+
   constructor(
-    name: string,
-    typeName: string,
-    override readonly expression: string | undefined,
+    private readonly focused: Value,
     private readonly entries: () => readonly LaneEntry[],
   ) {
-    super(name, typeName, '');
+    super(focused.name, focused.typeName, '');
+    this.expression = focused.expression;
+  }
+
+  get storage(): Storage | undefined {
+    return this.focused.storage;
   }
 
   override get childCount(): number {

@@ -1,12 +1,13 @@
-import type { Format, Value } from '../api';
+import type { Format, Storage, Value } from '../api';
 import { assignment } from '../expression/assignment';
 import { Compiler, type Names } from '../expression/compile';
 import { attempt, explaining } from '../expression/error';
 import { at, memberOf, settle, type Operand } from '../expression/operand';
-import { ThreadWithBytes, type Thread } from '../expression/thread';
+import type { Thread } from '../expression/thread';
 import { lazy } from '../lazy';
 import { spell, type Member, type Type } from '../types';
 import { textOf } from './format';
+import { tight } from './parts';
 
 /** The frame that a value is seen from. */
 export interface Observer {
@@ -21,10 +22,6 @@ interface Elements {
   readonly address: number;
   readonly length: number;
 }
-
-/** Puts an expression in parentheses unless `[` or `.` can follow it as it is. */
-const tight = (expression: string): string =>
-  /^(?:[\w$%.:]|->|\[\w+\])+$/.test(expression) ? expression : `(${expression})`;
 
 export class OperandValue implements Value {
   constructor(
@@ -41,6 +38,12 @@ export class OperandValue implements Value {
   get memory(): { address: number; size: number } | undefined {
     const address = attempt(() => this.operand.address?.(this.observer.thread));
     return address === undefined ? undefined : { address, size: this.operand.type.size };
+  }
+
+  get storage(): Storage {
+    const { type, register } = this.operand;
+    const { thread } = this.observer;
+    return { type, register, address: this.memory?.address, frame: thread.warp && thread.frame };
   }
 
   get pointsTo(): number | undefined {
@@ -64,11 +67,11 @@ export class OperandValue implements Value {
     return textOf(this.operand, this.observer.thread, format);
   }
 
-  textOf(bytes: Uint8Array, format: Format = {}): string {
-    const { memory } = this;
-    if (!memory) return '<unavailable>';
-    const thread = new ThreadWithBytes(this.observer.thread, memory.address, bytes);
-    return textOf(at(this.operand.type, memory.address), thread, format);
+  integer(): { unsigned: bigint; bits: number } | undefined {
+    const { type, load, unknown } = this.operand;
+    if (unknown || (type.kind !== 'integer' && type.kind !== 'pointer')) return undefined;
+    const bits = 8 * type.size;
+    return attempt(() => ({ unsigned: BigInt.asUintN(bits, BigInt(load(this.observer.thread))), bits }));
   }
 
   children(start = 0, count = Infinity): OperandValue[] {

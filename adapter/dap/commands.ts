@@ -1,0 +1,75 @@
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { Debugger, StackFrame } from '../engine/index';
+import { messageOf } from '../errors';
+import { Interpreter } from '../terminal/index';
+import type { Client, Handlers } from './client';
+import type { DebugConsole } from './console';
+import type { Inspector } from './inspector';
+import type { Lifecycle } from './lifecycle';
+
+const PREFIX = /^\s*(?:`|-exec(?:\s+|$))/;
+
+/** Terminal commands in the Debug Console. What is not one goes on to the inspector, as an expression. */
+export class ConsoleCommands {
+  readonly interpreter: Interpreter;
+  /** While a command runs: what it has printed, which becomes the response. */
+  private reply: string | undefined;
+  private editorFrame: StackFrame | undefined;
+
+  constructor(
+    private readonly engine: Debugger,
+    private readonly client: Client,
+    private readonly console: DebugConsole,
+    private readonly inspector: Inspector,
+    lifecycle: Lifecycle,
+  ) {
+    this.interpreter = new Interpreter(engine, {
+      colour: false,
+      showsStops: true,
+      attributes: () => lifecycle.attributes(),
+      write: (text) => (this.reply === undefined ? console.log([text.trimEnd()]) : (this.reply += text)),
+      resumed(): void {
+        inspector.forget();
+        client.send('continued', { threadId: engine.threads()[0].id, allThreadsContinued: true });
+      },
+      restart: (changes) => lifecycle.restartWith(changes).then(() => true),
+      quit: () => void engine.terminate().then(() => lifecycle.end()),
+    });
+  }
+
+  readonly handlers: Handlers = {
+    evaluate: (args: DebugProtocol.EvaluateArguments) => {
+      const isCommand = PREFIX.test(args.expression) && (args.context ?? 'repl') === 'repl';
+      return isCommand ? this.execute(args) : this.inspector.handlers.evaluate(args as never);
+    },
+    completions: (args: DebugProtocol.CompletionsArguments) => {
+      const line = args.text.slice(0, this.client.columnFromClient(args.column) - 1);
+      if (!PREFIX.test(line)) return this.inspector.handlers.completions(args as never);
+      this.follow(args.frameId);
+      const command = line.replace(PREFIX, '');
+      const { start, names } = this.interpreter.complete(command);
+      return { targets: names.map((label) => ({ label, length: command.length - start })) };
+    },
+  };
+
+  private execute({ expression, frameId }: DebugProtocol.EvaluateArguments): DebugProtocol.EvaluateResponse['body'] {
+    this.follow(frameId);
+    this.reply = '';
+    try {
+      const going = this.interpreter.execute(expression.replace(PREFIX, ''));
+      if (going) going.catch((error: unknown) => this.console.log([messageOf(error)]));
+      else if (this.engine.state === 'stopped') this.inspector.invalidate();
+      return { result: this.reply.trimEnd(), variablesReference: 0 };
+    } finally {
+      this.reply = undefined;
+    }
+  }
+
+  /** An editor cannot be told to select a frame, so the choice of `up` stands until the editor makes another. */
+  private follow(frameId: number | undefined): void {
+    if (frameId === undefined || this.engine.state !== 'stopped') return;
+    const frame = this.inspector.frame(frameId);
+    if (frame !== this.editorFrame) this.interpreter.select(frame);
+    this.editorFrame = frame;
+  }
+}
