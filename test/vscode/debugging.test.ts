@@ -47,8 +47,9 @@ describe('VS Code', function () {
     await editor.expand('Shared');
     await editor.expand('partial');
     await editor.expand(/^\[0\.\./);
-    await editor.chooseFromMenu(await editor.variable('[3]'), 'Break on Value Change');
+    await editor.breakOnChange('[3]');
     await page.keyboard.press('F5');
+    await editor.sees('.repl', /partial\[3\].* 0 → 4/);
     await editor.shows('[3]', '4');
     await page.keyboard.press('F5');
     await editor.stopsAt('reduce.cu', line('partial[t] += '));
@@ -58,7 +59,7 @@ describe('VS Code', function () {
     await editor.command('Remove All Breakpoints');
     await editor.expand('Shared', false);
     await editor.expand('Global');
-    await editor.chooseFromMenu(await editor.variable('total'), 'Break on Value Change');
+    await editor.breakOnChange('total');
     await page.keyboard.press('F5');
     await editor.stopsAt('reduce.cu', line('atomicAdd'));
     await editor.sees('.repl', /total.* 0 → 8256/);

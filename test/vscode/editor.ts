@@ -79,12 +79,13 @@ class Editor {
     await this.until(async () => matches(await this.valueOf(name)), `${name} to be ${value}`);
   }
 
-  async chooseFromMenu(target: Locator, item: string): Promise<void> {
-    await target.click({ button: 'right' });
-    const entry = this.page.getByRole('menuitem', { name: item });
-    // A menu ignores clicks for a moment after it opens.
-    await entry.hover();
-    await entry.click({ delay: 200 });
+  /** Sets a data breakpoint from a variable's context menu, and waits until the Breakpoints pane lists it. */
+  async breakOnChange(name: string): Promise<void> {
+    await (await this.variable(name)).click({ button: 'right' });
+    // A menu ignores clicks for a moment after it opens, but never a key.
+    await this.page.getByRole('menuitem', { name: 'Break on Value Change' }).hover();
+    await this.page.keyboard.press('Enter');
+    await this.sees('.debug-breakpoints .monaco-list-row', name);
   }
 
   async command(title: string): Promise<void> {
