@@ -2,7 +2,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { FAILURE_STATUS, messageOf, UserError } from '../errors';
-import { addProgramOptions, attributesOf } from './options';
+import { addBuildOptions, addProgramOptions, attributesOf } from './options';
 import { REPORT_FORMATS, type ReportOptions } from './report';
 import { print } from './terminal';
 
@@ -24,6 +24,23 @@ async function main(argv: readonly string[]): Promise<number> {
       const { run } = await import('./run');
       status = await run(attributesOf(program, argv.slice(separator + 1), options), { format, report });
     });
+
+  addBuildOptions(warpstep.command('build'))
+    .description("Run your own build, such as make or cmake, with warpstep's compiler flags.")
+    .usage('[options] -- <command>')
+    .argument('[command...]', 'The build command, with its arguments.')
+    .action(async (words: string[], options: object) => {
+      const [command, ...args] = [...words, ...argv.slice(separator + 1)];
+      if (!command) throw new UserError('Name the build command, as in: warpstep build -- make');
+      status = await (await import('./build')).build(attributesOf([command], args, options));
+    });
+
+  // What each nvcc in such a build turns into.
+  warpstep.command('nvcc', { hidden: true }).action(async () => {
+    const result = (await import('../host/index')).wrapNvcc(argv.slice(separator + 1));
+    print('stderr', result.diagnostics);
+    status = result.status;
+  });
 
   warpstep
     .command('dap')

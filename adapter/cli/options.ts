@@ -62,6 +62,11 @@ export function addProgramOptions(command: Command): Command {
   return command;
 }
 
+/** Those that choose our compiler flags. */
+export function addBuildOptions(command: Command): Command {
+  return command.addOption(optionFor('arch')).addOption(optionFor('optimize'));
+}
+
 export function attributesOf(program: readonly string[], args: readonly string[], options: object): LaunchAttributes {
   try {
     return parseAttributes({ ...options, program, args });

@@ -31,10 +31,13 @@ function quote({ file, line }: Site): string[] {
   }
 }
 
-function whereOf({ kernel, block, thread, count }: Finding): string[] {
-  const parts = [kernel && `kernel ${kernel}`, block && `block (${block})`, thread && `thread (${thread})`].filter(
-    Boolean,
-  );
+function whereOf({ process, kernel, block, thread, count }: Finding): string[] {
+  const parts = [
+    process && `process "${process}"`,
+    kernel && `kernel ${kernel}`,
+    block && `block (${block})`,
+    thread && `thread (${thread})`,
+  ].filter(Boolean);
   const sentence = [parts.length > 0 && `in ${parts.join(', ')}`, count > 1 && `${count} times in all`].filter(Boolean);
   return sentence.length > 0 ? [`  ${sentence.join('; ')}`] : [];
 }

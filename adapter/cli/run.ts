@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type Finding, type LaunchAttributes, Session } from '../engine/index';
-import { checkOutput, writeOutput } from '../host/index';
+import { checkOutput, type ProgramRequest, writeOutput } from '../host/index';
 import { formatOf, render, type ReportOptions } from './report';
 import { Interruption } from './signals';
 import { hasColour, print, showStatus } from './terminal';
@@ -14,7 +14,7 @@ function report(findings: readonly Finding[], options: ReportOptions): void {
 }
 
 /** Gives the status to exit with. */
-export async function run(attributes: LaunchAttributes, options: ReportOptions): Promise<number> {
+export async function run(attributes: LaunchAttributes & ProgramRequest, options: ReportOptions): Promise<number> {
   if (options.report) checkOutput(resolve(options.report));
   const interruption = new Interruption(() => session.terminate());
   const session: Session = new Session(attributes, {

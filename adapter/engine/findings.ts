@@ -97,7 +97,12 @@ export class FindingLog {
     const { kind, severity, file, line, message } = finding;
     const key = JSON.stringify([kind, severity, line === undefined ? message : [file, line]]);
     const first = this.entries.get(key);
-    this.entries.set(key, first ? { ...first, count: first.count + finding.count } : { ...finding, ...(this.process && { process: this.process }) });
+    this.entries.set(
+      key,
+      first
+        ? { ...first, count: first.count + finding.count }
+        : { ...finding, ...(this.process && { process: this.process }) },
+    );
     return !first;
   }
 

@@ -8,7 +8,14 @@ import {
   type Step,
 } from '../../emulator/index';
 import { UserError } from '../errors';
-import { prepare, type Executor, type Exit, type ProgramRequest, type HostAccessObserver, type Target } from '../host/index';
+import {
+  prepare,
+  type Executor,
+  type Exit,
+  type ProgramRequest,
+  type HostAccessObserver,
+  type Target,
+} from '../host/index';
 import { createSymbols, displayName, type Symbols } from '../symbols/index';
 import type { LaunchAttributes } from './attributes';
 import { describeApiFailure, describeFault, FindingLog, userFrames, withSourceNames, type Finding } from './findings';

@@ -1,3 +1,5 @@
+export { OwnBuild } from './build/own-build';
+export { wrapNvcc } from './build/wrapper';
 export { demangle } from './demangle';
 export { examine } from './examine';
 export { checkOutput, writeOutput } from './files';

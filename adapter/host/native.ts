@@ -1,15 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
+import type { Device } from '../../emulator/index';
 import { reasonOf, UserError } from '../errors';
 import { signalGroup } from './build/tool';
-import { REBUILD_ADVICE } from './runtime/calls/registration';
 import { RuntimeServer } from './runtime/server';
-import { SHIM_LIBRARY } from './shim/build';
-import { VARIABLES } from './shim/protocol';
+import { SHIM_LIBRARY, VARIABLES } from './shim/protocol';
 import { drainOutput } from './drain';
 import { type Executor, type Exit, KILLED, type Target } from './target';
+import { explainUnreached } from './unreached';
 
 const CRASHES: Partial<Record<NodeJS.Signals, string>> = {
   SIGSEGV: 'a segmentation fault in host code. One cause is reading or writing through a device pointer on the host',
@@ -25,8 +25,8 @@ export interface NativeProgram {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
   readonly shimFolder: string;
-  /** Whether we linked it. Any other program has our runtime preloaded, and has to prove that it uses it. */
-  readonly ours: boolean;
+  /** Whether it may have gone past our runtime, so that a run with no call to it has checked nothing. */
+  readonly mustReachUs: boolean;
 }
 
 function exitOf(code: number | null, signal: NodeJS.Signals | null): Exit {
@@ -37,14 +37,16 @@ function exitOf(code: number | null, signal: NodeJS.Signals | null): Exit {
   return { status, crash: `The program was ended by ${signal}${CRASHES[signal] ? `: ${CRASHES[signal]}` : ''}.` };
 }
 
-function environmentOf({ env, shimFolder, ours }: NativeProgram, socket: string, captured: boolean): NodeJS.ProcessEnv {
+function environmentOf({ env, shimFolder }: NativeProgram, socket: string, captured: boolean): NodeJS.ProcessEnv {
   const list = (...entries: (string | undefined)[]): string => entries.filter(Boolean).join(':');
   // LD_PRELOAD is split at spaces. A bare name is looked for along LD_LIBRARY_PATH, which is not.
   const library = shimFolder.includes(' ') ? SHIM_LIBRARY : join(shimFolder, SHIM_LIBRARY);
   return {
     ...env,
     LD_LIBRARY_PATH: list(shimFolder, env.LD_LIBRARY_PATH),
-    LD_PRELOAD: ours ? env.LD_PRELOAD : list(env.LD_PRELOAD, library),
+    LD_PRELOAD: list(env.LD_PRELOAD, library),
+    // AddressSanitizer would otherwise refuse to come after our library.
+    ASAN_OPTIONS: list('verify_asan_link_order=0', env.ASAN_OPTIONS),
     [VARIABLES.socket]: socket,
     [VARIABLES.parent]: String(process.pid),
     [VARIABLES.lineBuffered]: captured ? '1' : undefined,
@@ -94,8 +96,8 @@ export class NativeTarget implements Target {
   }
 
   /** Under a debugger the device's output belongs in the console, wherever the host's goes. */
-  divert(stream: 'stdout' | 'stderr', bytes: Uint8Array): boolean {
-    return !this.captured && (this.server?.latest?.divert(stream, bytes) ?? false);
+  divert(device: Device, stream: 'stdout' | 'stderr', bytes: Uint8Array): boolean {
+    return !this.captured && (this.server?.connectionOf(device)?.divert(stream, bytes) ?? false);
   }
 
   private signal(signal: NodeJS.Signals): void {
@@ -104,7 +106,7 @@ export class NativeTarget implements Target {
   }
 
   private async runChild(executor: Executor, server: RuntimeServer): Promise<Exit> {
-    const { path, args, cwd, ours } = this.program;
+    const { path, args, cwd, mustReachUs } = this.program;
     const captured = (this.captured = executor.stdio === 'capture');
     const env = environmentOf(this.program, server.path, captured);
     const child = spawn(path, args, {
@@ -114,16 +116,16 @@ export class NativeTarget implements Target {
       stdio: captured ? ['ignore', 'pipe', 'pipe'] : 'inherit',
     });
     this.child = child;
+    server.child = child.pid;
     for (const stream of ['stdout', 'stderr'] as const)
       child[stream]?.on('data', (bytes: Buffer) => executor.output(stream, bytes));
     const [code, signal] = await once(child, 'exit').catch((error: unknown) => {
       throw new UserError(`Cannot start ${path}: ${reasonOf(error)}. Check that it is a program for this machine.`);
     });
     const exit = exitOf(code, signal);
-    if (ours || server.latest || signal) return exit;
-    throw new UserError(
-      `${basename(path)} exited with status ${exit.status} and never called warpstep's CUDA runtime, so nothing was checked. ${REBUILD_ADVICE}`,
-    );
+    if (!signal) await server.idle();
+    if (server.refusals.length > 0) throw new UserError(server.refusals.join('\nwarpstep: '));
+    return !mustReachUs || server.reached || signal ? exit : explainUnreached(path, exit.status, env);
   }
 
   /** Leaves nothing running, and nothing unread. A descendant could hold the pipes open for ever. */

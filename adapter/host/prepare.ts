@@ -68,6 +68,11 @@ async function prepareProgram(
   context: BuildContext,
 ): Promise<Target> {
   const common = { args: request.args ?? [], cwd: context.cwd, env: context.env };
+  if (request.ownBuild) {
+    const path = findExecutable(request.program[0], context);
+    const env = { ...context.env, ...(await request.ownBuild.environment(request, context)) };
+    return new NativeTarget({ ...common, env, path, shimFolder: await buildShim(context), mustReachUs: false });
+  }
   const other = paths.find((path) => !languageOf(path));
   if (other && paths.length > 1) {
     throw new UserError(
@@ -76,12 +81,17 @@ async function prepareProgram(
   }
   if (other) {
     const path = findExecutable(request.program[0], context);
-    return new NativeTarget({ ...common, path, shimFolder: await buildShim(context), ours: false });
+    return new NativeTarget({ ...common, path, shimFolder: await buildShim(context), mustReachUs: true });
   }
   for (const path of paths) requireKind(path, 'file');
   const compiler = await Compiler.open(request, context);
   const shimFolder = await buildShim(context);
-  return new NativeTarget({ ...common, path: await compiler.program(paths, shimFolder), shimFolder, ours: true });
+  return new NativeTarget({
+    ...common,
+    path: await compiler.program(paths, shimFolder),
+    shimFolder,
+    mustReachUs: false,
+  });
 }
 
 /** Builds or loads what a request names. Rejects with `UserError`, or with the reason of the listener's signal. */

@@ -1,4 +1,5 @@
 import type { Allocation, Device, Dim3, Launch, Module } from '../../emulator/index';
+import type { OwnBuild } from './build/own-build';
 
 /** What to build and run. Relative paths start from `cwd`. */
 export interface ProgramRequest {
@@ -18,6 +19,8 @@ export interface ProgramRequest {
   readonly sharedBytes?: number;
   /** One for each of the kernel's parameters, in the syntax of `--param`. */
   readonly params?: readonly string[];
+  /** Says that the program is the user's own build, which need not use CUDA at all. */
+  readonly ownBuild?: OwnBuild;
 }
 
 export interface BuildListener {
@@ -80,6 +83,11 @@ export interface Executor {
   readonly stdio: 'inherit' | 'capture';
   /** Read anew at each access, so it may come and go. */
   readonly hostAccesses?: HostAccessObserver;
+  /**
+   * What serves a process that has begun to use CUDA: this one for the first, and one with a new device for each other.
+   * `command` names a descendant of the program. `ended` abandons a launch that the process leaves behind.
+   */
+  forProcess(command: string | undefined, ended: AbortSignal): Executor;
   moduleLoaded(module: Module): void;
   /**
    * Runs a launch to its end, staying stopped for as long as it likes: the host program waits. All that the program
@@ -111,6 +119,6 @@ export interface Target {
   /** Holds a host program that is computing, and resolves once its output so far is delivered. */
   suspend?(): Promise<void>;
   resume?(): void;
-  /** Offers what the device prints. Says whether it went to a file or pipe that the program chose in place of ours. */
-  divert?(stream: 'stdout' | 'stderr', bytes: Uint8Array): boolean;
+  /** Offers what a device prints. Says whether it went to a file or pipe that the program chose in place of ours. */
+  divert?(device: Device, stream: 'stdout' | 'stderr', bytes: Uint8Array): boolean;
 }

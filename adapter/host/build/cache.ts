@@ -16,7 +16,7 @@ import { reasonOf, UserError } from '../../errors';
 import { hash, isCurrent, type Reads, type Snapshot, takeSnapshot } from './inputs';
 
 /** Raise it when a manifest changes its meaning. */
-const FORMAT = 1;
+const FORMAT = 2;
 const DEFAULT_MEGABYTES = 1024;
 /** A result used this recently may belong to a run that is still starting. */
 const IN_USE_MS = 60 * 60 * 1000;

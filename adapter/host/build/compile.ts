@@ -2,18 +2,31 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { UserError } from '../../errors';
+import { refuseClosedLibraries } from '../libraries';
 import type { ProgramRequest } from '../target';
 import { cached } from './cache';
+import { withOurFlags, withoutNoise } from './flags';
 import type { Reads } from './inputs';
 import { languageOf } from './languages';
 import { type Nvcc, openNvcc, requirePlainPath } from './nvcc';
 import type { BuildContext } from './tool';
 
-/** With every optimiser pass after the first skipped, each variable stays in one stack slot for its whole life. */
-const DEBUG_FLAGS = ['-G', '-Xcicc', '--Xopt', '-Xcicc', '-opt-bisect-limit=1'];
-const OPTIMIZE_FLAGS = ['-O2', '-lineinfo'];
 const LINK_INPUT = /^[^-].*\.(o|a|so(\.\d+)*)$/;
-const CHOOSES_TARGET = /^--?(arch|gpu-architecture|gencode|generate-code)(=|$)/;
+const CHOOSES_LINKING = /^--?(rdc|relocatable-device-code)(=|$)/;
+/** How nvcc fails on a source that needs separate compilation. */
+const FAILS_UNLINKED = /Unresolved extern (function|variable)|requires separate compilation mode/;
+/** How it warns that a source gets its own copy of what it declares, which matters if another file defines that. */
+const WARNS_UNLINKED = /is treated as a static definition|in whole program compilation mode/;
+const MISSING_HEADER = /(?<=fatal error: )\w+(?=\.h: No such file)/g;
+
+type Mode = '-c' | '-fatbin';
+
+interface Result {
+  readonly output: string;
+  readonly diagnostics: string;
+  /** For want of `-rdc=true`. That failure alone is cached, so that a later run need not find it out again. */
+  readonly failed: boolean;
+}
 
 /** Builds sources for one request. */
 export class Compiler {
@@ -25,27 +38,26 @@ export class Compiler {
   ) {}
 
   static async open(request: ProgramRequest, context: BuildContext): Promise<Compiler> {
-    const { compilerArgs = [], arch = 'sm_89', optimize } = request;
+    const { compilerArgs = [] } = request;
     const userFlags = compilerArgs.filter((arg) => !LINK_INPUT.test(arg));
-    // A real architecture runs ptxas, which rejects what no GPU would run. The PTX is embedded all the same.
-    const target = userFlags.some((arg) => CHOOSES_TARGET.test(arg)) ? [] : [`-arch=${arch}`];
-    const flags = ['-g', ...(optimize ? OPTIMIZE_FLAGS : DEBUG_FLAGS), ...target, '-no-compress', ...userFlags];
     const libraries = compilerArgs.filter((arg) => LINK_INPUT.test(arg));
-    return new Compiler(await openNvcc(userFlags, context), flags, libraries, context);
+    const named = userFlags.flatMap((arg) => (arg.startsWith('-l') ? arg.slice(2).split(',') : []));
+    refuseClosedLibraries(named, 'The program');
+    return new Compiler(await openNvcc(userFlags, context), withOurFlags(userFlags, request), libraries, context);
   }
 
   /** Gives the path of a fat binary with the device code of one source. */
-  deviceCode(source: string): Promise<string> {
-    return this.compile(source, '-fatbin');
+  async deviceCode(source: string): Promise<string> {
+    const { outputs } = await this.compileAll([source], '-fatbin');
+    return outputs[0];
   }
 
   /** Gives the path of an executable that is linked against the runtime in `shimFolder`. */
   async program(sources: readonly string[], shimFolder: string): Promise<string> {
-    const objects = await this.compileAll(sources);
+    const { outputs, flags } = await this.compileAll(sources, '-c');
     const name = basename(sources[0], extname(sources[0]));
-    const runtime = ['-cudart=shared', '-cudadevrt=none', `-L${shimFolder}`];
-    const args = [...objects, ...this.libraries, ...runtime, ...this.flags, '-Xlinker=--trace'];
-    const folder = await this.step(`Linking ${name}`, args, name, (_, trace) => {
+    const args = [...outputs, ...this.libraries, '-cudart=shared', `-L${shimFolder}`, ...flags, '-Xlinker=--trace'];
+    const { output, diagnostics } = await this.step(`Linking ${name}`, args, name, (_, trace) => {
       const paths = trace
         .split('\n')
         .filter(Boolean)
@@ -54,7 +66,8 @@ export class Compiler {
       const binaries = paths.filter((path) => !path.startsWith(dirname(shimFolder)));
       return { files: [], binaries, folders: this.libraryFolders() };
     });
-    return join(folder, name);
+    this.show(diagnostics);
+    return output;
   }
 
   private libraryFolders(): string[] {
@@ -65,32 +78,38 @@ export class Compiler {
     return [...given, ...fromEnvironment].map((folder) => resolve(this.context.cwd, folder));
   }
 
-  private async compileAll(sources: readonly string[]): Promise<string[]> {
-    const objects: string[] = [];
-    const queue = [...sources.entries()];
-    const work = async (): Promise<void> => {
-      for (let next; (next = queue.shift());) objects[next[0]] = await this.compile(next[1], '-c');
-    };
-    // Waiting for every worker leaves no compiler running behind an error.
-    for (const outcome of await Promise.allSettled(Array.from({ length: availableParallelism() }, work))) {
-      if (outcome.status === 'rejected') throw outcome.reason;
+  /** Compiles each source on its own, unless one of them needs another's device code. */
+  private async compileAll(
+    sources: readonly string[],
+    mode: Mode,
+  ): Promise<{ outputs: string[]; flags: readonly string[] }> {
+    let { flags } = this;
+    const hasOthers = sources.length + this.libraries.length > 1;
+    const chosen = flags.some((flag) => CHOOSES_LINKING.test(flag));
+    const needsLinking = ({ failed, diagnostics }: Result): boolean =>
+      !chosen && (failed || (hasOthers && WARNS_UNLINKED.test(diagnostics)));
+    let results = await inParallel(sources, (source) => this.compile(source, mode, flags), needsLinking);
+    if (results.some(needsLinking)) {
+      flags = [...flags, '-rdc=true'];
+      results = await inParallel(sources, (source) => this.compile(source, mode, flags));
     }
-    return objects;
+    for (const { diagnostics } of results) this.show(diagnostics);
+    if (!results.some(({ failed }) => failed)) return { outputs: results.map(({ output }) => output), flags };
+    throw new UserError('The program needs separate compilation. Take -rdc=false out of the compiler arguments.');
   }
 
-  private async compile(source: string, mode: '-c' | '-fatbin'): Promise<string> {
+  private compile(source: string, mode: Mode, flags: readonly string[]): Promise<Result> {
     requirePlainPath(source);
     const output = mode === '-c' ? 'object.o' : 'device.fatbin';
     const name = basename(source);
     // nvcc knows extensions only in lower case.
     const language = /[A-Z]/.test(extname(source)) ? ['-x', languageOf(source)!] : [];
-    const args = [mode, ...language, source, ...this.flags, '-MD'];
-    const folder = await this.step(`Compiling ${name}`, args, output, (built) => {
+    const args = [mode, ...language, source, ...flags, '-MD'];
+    return this.step(`Compiling ${name}`, args, output, (built) => {
       const rule = readFileSync(join(built, output.replace(/\.\w+$/, '.d')), 'utf8');
       const files = prerequisitesOf(rule).map((path) => (path.startsWith('/') ? path : `${this.context.cwd}/${path}`));
       return { files: [source, ...files], binaries: [], folders: this.nvcc.includeFolders };
     });
-    return join(folder, output);
   }
 
   private async step(
@@ -98,19 +117,45 @@ export class Compiler {
     args: readonly string[],
     output: string,
     readsOf: (folder: string, stdout: string) => Reads,
-  ): Promise<string> {
+  ): Promise<Result> {
     const { env, listener } = this.context;
-    const { folder, facts: warnings } = await cached(env, [this.nvcc.identity, args, output], async (scratch) => {
+    const { folder, facts } = await cached(env, [this.nvcc.identity, args, output], async (scratch) => {
       listener.progress(task);
       const { ok, stdout, stderr } = await this.nvcc.run([...args, '-o', join(scratch, output)], scratch);
-      const diagnostics = stderr.replace(/^BISECT: .*\n/gm, '');
-      if (ok) return { facts: diagnostics, reads: readsOf(scratch, stdout) };
-      listener.diagnostics(diagnostics);
+      const diagnostics = withoutNoise(stderr);
+      if (ok || FAILS_UNLINKED.test(diagnostics))
+        return { facts: { failed: !ok, diagnostics }, reads: readsOf(scratch, stdout) };
+      this.show(diagnostics);
+      refuseClosedLibraries(diagnostics.match(MISSING_HEADER) ?? [], 'The program');
       throw new UserError(`${task} failed. See the compiler's messages.`);
     });
-    if (warnings) listener.diagnostics(warnings);
-    return folder;
+    return { output: join(folder, output), ...facts };
   }
+
+  private show(diagnostics: string): void {
+    if (diagnostics) this.context.listener.diagnostics(diagnostics);
+  }
+}
+
+/** Works on every processor, and starts nothing more after a result that is `enough`. */
+async function inParallel(
+  sources: readonly string[],
+  compile: (source: string) => Promise<Result>,
+  enough?: (result: Result) => boolean,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  const queue = [...sources.entries()];
+  const work = async (): Promise<void> => {
+    for (let next; (next = queue.shift());) {
+      results[next[0]] = await compile(next[1]);
+      if (enough?.(results[next[0]])) queue.length = 0;
+    }
+  };
+  // Waiting for every worker leaves no compiler running behind an error.
+  for (const outcome of await Promise.allSettled(Array.from({ length: availableParallelism() }, work))) {
+    if (outcome.status === 'rejected') throw outcome.reason;
+  }
+  return results;
 }
 
 /** nvcc writes one path to a line, and escapes only its spaces. */

@@ -16,6 +16,9 @@ interface Reader {
 /** A socket that is read by exact lengths, by one reader at a time. */
 export class Channel {
   private readonly socket: Socket;
+  private readonly closing = new AbortController();
+  /** Aborted once the process has ended. */
+  readonly closed = this.closing.signal;
   /** Bytes that came before anyone asked for them. */
   private readonly early: Uint8Array[] = [];
   private reader: Reader | undefined;
@@ -29,7 +32,10 @@ export class Channel {
     this.socket = new Socket({ handle: Reflect.get(accepted, '_handle'), onread } as SocketConstructorOpts);
     // A reset means what a close means, and a close follows it.
     this.socket.on('error', () => this.close());
-    this.socket.on('close', () => this.reader?.reject(new Disconnected()));
+    this.socket.on('close', () => {
+      this.closing.abort();
+      this.reader?.reject(new Disconnected());
+    });
   }
 
   async read(length: number): Promise<Buffer> {

@@ -20,6 +20,15 @@ function isRedirected(thread: number, descriptor: number): boolean {
   }
 }
 
+/** Rejects with `Disconnected` once the process has ended. */
+export async function nextRequest(channel: Channel): Promise<Buffer> {
+  return channel.read((await channel.read(4)).readUInt32LE());
+}
+
+export function threadOf(request: Buffer): number {
+  return request.readUInt32LE(4);
+}
+
 /** Serves the calls of one host process. */
 export class Connection {
   private readonly caller: Caller;
@@ -33,12 +42,6 @@ export class Connection {
   ) {
     this.caller = new Caller(channel);
     this.context = new Context(executor, this.caller);
-  }
-
-  /** Rejects with `Disconnected` once the process has ended. */
-  async nextRequest(): Promise<Buffer> {
-    const { channel } = this.caller;
-    return channel.read((await channel.read(4)).readUInt32LE());
   }
 
   async serve(request: Buffer): Promise<void> {
@@ -68,9 +71,10 @@ export class Connection {
     return true;
   }
 
-  /** Gives the device back what a process that has ended still held. */
-  release(): void {
-    this.context.memory.freeAll();
+  /** Ends a process that is waiting in a call which we cannot serve. */
+  end(): void {
+    this.caller.command('END');
+    this.caller.flush();
   }
 
   private invoke({ parameters, needsDevice, handle }: Call, cursor: Cursor): ReturnType<Call['handle']> {

@@ -50,6 +50,14 @@ class Handles<Value> {
   }
 }
 
+/** The device code that an executable or a library has registered at once. */
+interface Image {
+  readonly modules: readonly Module[];
+  readonly lacksPtx: boolean;
+  /** Takes back the registration of each of its kernels and variables. */
+  readonly undo: (() => void)[];
+}
+
 /** What the CUDA runtime keeps for one host process. */
 export class Context {
   readonly device: Device;
@@ -59,7 +67,9 @@ export class Context {
   readonly modules = new Handles<Module>('module', 0x1000_0000);
   readonly streams = new Handles<Stream>('stream', 0x2000_0000);
   readonly events = new Handles<CudaEvent>('event', 0x3000_0000);
+  readonly images = new Handles<Image>('fat binary', 0x0800_0000);
   readonly loaded: Module[] = [];
+  readonly unregistered: Module[] = [];
   /** These two are keyed by the address of the host's stand-in. */
   readonly kernels = new Map<number, DeviceFunction>();
   readonly symbols = new Map<number, PlacedVariable>();

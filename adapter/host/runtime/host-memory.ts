@@ -54,6 +54,11 @@ export class HostMemory {
     this.mirrors.set(address, await Mirror.map(address, size, this.context.access, this.context.caller));
   }
 
+  unshare(address: number): void {
+    this.mirrors.get(address)?.unmap();
+    this.mirrors.delete(address);
+  }
+
   free(address: number, pinned: boolean): void {
     if (address === 0) return;
     const entry = this.owned.get(address);

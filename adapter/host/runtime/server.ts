@@ -1,39 +1,43 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { reasonOf, UserError } from '../../errors';
+import { basename, join } from 'node:path';
+import type { Device } from '../../../emulator/index';
+import { UserError } from '../../errors';
+import { makePrivateFolder } from '../files';
 import type { Executor } from '../target';
 import { Channel, Disconnected } from './channel';
-import { Connection } from './connection';
+import { Connection, nextRequest, threadOf } from './connection';
 
-/** A socket's whole path has 107 bytes, and ours adds 23 to its parent. */
-const MAX_PARENT_BYTES = 80;
+/** Enough to tell one test from the next. */
+const COMMAND_CHARACTERS = 100;
 
-function makePrivateFolder(): string {
-  const preferred = resolve(tmpdir());
-  const parent = Buffer.byteLength(preferred) <= MAX_PARENT_BYTES ? preferred : '/tmp';
+function commandOf(thread: number): string {
   try {
-    return mkdtempSync(join(parent, 'warpstep-'));
-  } catch (error) {
-    throw new UserError(
-      `Cannot make a folder in ${parent}: ${reasonOf(error)}. Set TMPDIR to one that you can write to.`,
-    );
+    const [program, ...args] = readFileSync(`/proc/${thread}/cmdline`, 'utf8').split('\0');
+    return [basename(program), ...args]
+      .join(' ')
+      .replace(/\p{Cc}/gu, ' ')
+      .slice(0, COMMAND_CHARACTERS)
+      .trim();
+  } catch {
+    return `process ${thread}`;
   }
 }
 
-/** Serves the runtime to a program and its descendants, which share the device one call at a time. */
+/** Serves the runtime to a program and its descendants, side by side and each with a device of its own. */
 export class RuntimeServer {
   private readonly folder = makePrivateFolder();
   readonly path = join(this.folder, 'socket');
-  /** The process that made the latest call, if any has. */
-  latest: Connection | undefined;
+  /** The process that we started. Its failure is that of the run. */
+  child: number | undefined;
+  /** Whether any process has made a call. */
+  reached = false;
+  /** Why descendants could not be served. Each was ended, and the others went on. */
+  readonly refusals: string[] = [];
   private readonly server = createServer({ pauseOnConnect: true }, (socket) => void this.accept(new Channel(socket)));
   private readonly channels = new Set<Channel>();
-  /** Their memory stays until another process needs the device, so that a debugger can show it after the end. */
-  private readonly ended: Connection[] = [];
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly processes = new Map<Device, Connection>();
 
   constructor(
     private readonly executor: Executor,
@@ -44,6 +48,15 @@ export class RuntimeServer {
     await once(this.server.listen(this.path), 'listening');
   }
 
+  connectionOf(device: Device): Connection | undefined {
+    return this.processes.get(device);
+  }
+
+  /** Resolves once every process that is connected has ended, as one left in the background may not have. */
+  async idle(): Promise<void> {
+    for (const { closed } of this.channels) if (!closed.aborted) await once(closed, 'abort');
+  }
+
   /** A descendant that is still connected sees the socket close, and ends. */
   close(): void {
     for (const channel of this.channels) channel.close();
@@ -52,25 +65,32 @@ export class RuntimeServer {
   }
 
   private async accept(channel: Channel): Promise<void> {
-    const connection = new Connection(channel, this.executor);
-    this.channels.add(channel);
     try {
-      for (;;) {
-        const request = await connection.nextRequest();
-        const served = this.turn.then(() => this.serve(connection, request));
-        this.turn = served.catch(() => {});
-        await served;
-      }
+      await this.serve(channel);
     } catch (error) {
-      if (!(error instanceof Disconnected)) return this.fail(error);
-      this.channels.delete(channel);
-      this.ended.push(connection);
+      if (!(error instanceof Disconnected)) this.fail(error);
     }
   }
 
-  private serve(connection: Connection, request: Buffer): Promise<void> {
-    this.latest = connection;
-    while (this.ended.length > 0) this.ended.pop()?.release();
-    return connection.serve(request);
+  private async serve(channel: Channel): Promise<void> {
+    this.channels.add(channel);
+    channel.closed.addEventListener('abort', () => this.channels.delete(channel));
+    // A shell connects too, but makes no call and so needs no device.
+    let request = await nextRequest(channel);
+    this.reached = true;
+    const thread = threadOf(request);
+    const command = existsSync(`/proc/${this.child}/task/${thread}`) ? undefined : commandOf(thread);
+    const executor = this.executor.forProcess(command, channel.closed);
+    const connection = new Connection(channel, executor);
+    this.processes.set(executor.device, connection);
+    try {
+      for (; ; request = await nextRequest(channel)) await connection.serve(request);
+    } catch (error) {
+      if (command === undefined || !(error instanceof UserError)) throw error;
+      this.refusals.push(`${command}: ${error.message}`);
+      connection.end();
+    } finally {
+      this.processes.delete(executor.device);
+    }
   }
 }

@@ -5,15 +5,14 @@ import { cached } from '../build/cache';
 import { type BuildContext, runTool } from '../build/tool';
 import { INSTALL_GCC, requireCCompiler } from '../build/toolchain';
 import { DRIVER_SOURCE, shimSource } from './generate';
+import { SHIM_LIBRARY } from './protocol';
 
-export const SHIM_LIBRARY = 'libwarpstep-cudart.so';
 const RUNTIME_NAMES = ['libcudart.so.12', 'libcudart.so.13'];
 /** The loader wants the versions to exist, and then lets a symbol with none stand for either. */
 const VERSIONS = RUNTIME_NAMES.map((name) => `${name} {};`).join('\n');
 
 /** Gives a folder that holds our runtime, under the names that the linker and the loader look for. */
-export async function buildShim(context: BuildContext): Promise<string> {
-  const compiler = requireCCompiler(context.env);
+export function buildShim(context: BuildContext): Promise<string> {
   const files = { 'shim.c': shimSource(), 'driver.c': DRIVER_SOURCE, versions: VERSIONS };
   const shim = [
     'shim.c',
@@ -24,8 +23,19 @@ export async function buildShim(context: BuildContext): Promise<string> {
     '-ldl',
   ];
   const driver = ['driver.c', SHIM_LIBRARY, '-o', 'libcuda.so.1'];
-  const commands = [shim, driver].map((args) => ['-shared', '-fPIC', '-O1', ...args]);
-  const product = await cached(context.env, [compiler, files, commands], async (folder) => {
+  return compileC(context, files, [shim, driver], ['libcudart.so', ...RUNTIME_NAMES]);
+}
+
+/** Gives a folder with a shared library for each list of arguments. `aliases` are further names for the shim. */
+export async function compileC(
+  context: BuildContext,
+  files: Readonly<Record<string, string>>,
+  libraries: readonly string[][],
+  aliases: readonly string[] = [],
+): Promise<string> {
+  const compiler = requireCCompiler(context.env);
+  const commands = libraries.map((args) => ['-shared', '-fPIC', '-O1', ...args]);
+  const product = await cached(context.env, [compiler, files, commands, aliases], async (folder) => {
     context.listener.progress('Building the CUDA runtime');
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
     for (const args of commands) {
@@ -40,7 +50,7 @@ export async function buildShim(context: BuildContext): Promise<string> {
         `${compiler} could not build warpstep's CUDA runtime. Install a full compiler with: ${INSTALL_GCC}`,
       );
     }
-    for (const name of ['libcudart.so', ...RUNTIME_NAMES]) symlinkSync(SHIM_LIBRARY, join(folder, name));
+    for (const name of aliases) symlinkSync(SHIM_LIBRARY, join(folder, name));
     return { facts: null, reads: { files: [], binaries: [compiler], folders: [] } };
   });
   return product.folder;

@@ -270,6 +270,7 @@ static uint64_t finish(void) {
       case CHANGES: put_changes(address, length, command.twin); break;
       case MERGE: merge(address, length, command.twin); break;
       case PRINT: print((uintptr_t)address == 1 ? stdout : stderr, length); break;
+      case END: _exit(${FAILURE_STATUS});
       case BACKTRACE: put_backtrace(); break;
     }
   }

@@ -3,6 +3,8 @@ import { type Call, TYPES } from '../runtime/call';
 import { CORE } from './core';
 import { RUNTIME_EXPORTS } from './exports';
 import { LAUNCHES, LOCAL_CALLS } from './launches';
+import { NVCC_HOOK } from './nvcc-hook';
+import { STATIC_RUNTIME } from './static-runtime';
 
 /** Calls between the two halves of the runtime, which no program sees. */
 const INTERNAL = '__warpstep';
@@ -44,6 +46,8 @@ export function shimSource(): string {
     ...API.map(forwarder),
     ...RUNTIME_EXPORTS.filter((name) => !served.has(name)).map(refusal),
     ...RUNTIME_EXPORTS.map(perThreadVariants),
+    STATIC_RUNTIME,
+    NVCC_HOOK,
     `void warpstep_driver_loaded(void) { ${INTERNAL}DriverLoaded(); }`,
   ].join('\n');
 }

@@ -38,8 +38,12 @@ static __thread struct { void *function; const uint32_t *sizes; unsigned epoch; 
 /* Counts unloaded libraries, whose kernels' addresses may be used again. */
 static unsigned epoch = 1;
 
+static uint64_t __warpstepUnregister(void *module);
+
+/* A process made by fork() comes here as it exits, and has nothing to unload. */
 void __cudaUnregisterFatBinary(void **module) {
-  if (module) __atomic_add_fetch(&epoch, 1, __ATOMIC_RELAXED);
+  __atomic_add_fetch(&epoch, 1, __ATOMIC_RELAXED);
+  if (!forked) __warpstepUnregister(module);
 }
 
 static const uint32_t *parameter_sizes(void *function) {

@@ -23,10 +23,13 @@ export const COMMANDS = [
   'BACKTRACE',
   /** (descriptor, length) The bytes follow, and go to standard output (1) or standard error (2). */
   'PRINT',
+  /** Ends the process, with the status that says we could not do the job. */
+  'END',
 ] as const;
 
 export type Command = (typeof COMMANDS)[number];
 
+export const SHIM_LIBRARY = 'libwarpstep-cudart.so';
 export const COMMAND_BYTES = 32;
 /** The unit in which the two copies of managed memory are compared. */
 export const CHUNK_BYTES = 16384;
@@ -36,4 +39,8 @@ export const VARIABLES = {
   socket: 'WARPSTEP_SOCKET',
   parent: 'WARPSTEP_PID',
   lineBuffered: 'WARPSTEP_LINE_BUFFERED',
+  /** Under `warpstep build`: what to run in place of nvcc, and its settings. */
+  node: 'WARPSTEP_NODE',
+  script: 'WARPSTEP_SCRIPT',
+  build: 'WARPSTEP_BUILD',
 } as const;

@@ -2,74 +2,141 @@ import type { Module } from '../../../../emulator/index';
 import { UserError } from '../../../errors';
 import { demangle } from '../../demangle';
 import { FAT_HEADER_BYTES, fatBinarySize, ptxOf } from '../../fatbinary';
-import { embeddedName, loadModule } from '../../load';
+import { refuseClosedLibraries } from '../../libraries';
+import { embeddedName, linkModules } from '../../load';
 import { hostCall } from '../call';
 import { type Caller, readU64 } from '../caller';
 import type { Context } from '../context';
 
-const WRAPPER_BYTES = 16;
+const WRAPPER_BYTES = 24;
 const RELOCATABLE_VERSION = 2;
+/** libcudadevrt, whose functions the emulator provides itself. */
+const DEVICE_RUNTIME = /^\.visible \.func .*\bcudaLaunchDeviceV2\(/m;
+const SHARED_RUNTIME = 'link it with "nvcc -cudart=shared" (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)';
 
-export const REBUILD_ADVICE = 'Link it with "nvcc -cudart=shared", or give warpstep its source files.';
-
-async function readPtx(wrapperAddress: number, caller: Caller): Promise<string | undefined> {
+/** The addresses of a wrapper's fat binaries: its own or, after a device link, those of the objects that went in. */
+async function fatBinariesOf(wrapperAddress: number, caller: Caller): Promise<number[]> {
   const wrapper = await caller.read(wrapperAddress, WRAPPER_BYTES);
-  if (wrapper.readUInt32LE(4) === RELOCATABLE_VERSION) {
-    throw new UserError('Relocatable device code is not supported. Build without -rdc=true and -dc.');
+  if (wrapper.readUInt32LE(4) !== RELOCATABLE_VERSION) return [readU64(wrapper, 8)];
+  const addresses = [];
+  for (let next = readU64(wrapper, 16); ; next += 8) {
+    const address = readU64(await caller.read(next, 8));
+    if (address === 0) return addresses;
+    addresses.push(address);
   }
-  const address = readU64(wrapper, 8);
-  return ptxOf(await caller.read(address, fatBinarySize(await caller.read(address, FAT_HEADER_BYTES))));
+}
+
+async function readImage(wrapper: number, caller: Caller): Promise<(string | undefined)[]> {
+  const texts = [];
+  for (const address of await fatBinariesOf(wrapper, caller))
+    texts.push(ptxOf(await caller.read(address, fatBinarySize(await caller.read(address, FAT_HEADER_BYTES)))));
+  return texts;
+}
+
+/** Gives nothing for a symbol that the compiler has left out. */
+function lookUp<Found>(
+  context: Context,
+  handle: number,
+  name: string,
+  find: (module: Module) => Found | undefined,
+): Found | undefined {
+  const { modules, lacksPtx } = context.images.get(handle);
+  const found = modules.map(find).find(Boolean);
+  if (found || !lacksPtx) return found;
+  throw new UserError(
+    `The program holds machine code for ${demangle(name)}, but no PTX. ` +
+      'Build it with "nvcc -arch=sm_89" and without -dlto, or with: warpstep build -- <command>',
+  );
+}
+
+/** A program unregisters its code as it exits too, when a debugger still shows the variables. So this comes later. */
+function unloadClosedLibraries(context: Context): void {
+  for (const module of context.unregistered.splice(0)) {
+    for (const { address } of module.variables.values()) context.memory.unshare(address);
+    context.loaded.splice(context.loaded.indexOf(module), 1);
+    module.unload();
+  }
+}
+
+/** Libraries that instantiate one template can share its host function. The first to register outlives the others. */
+function register<Value>(
+  table: Map<number, Value>,
+  host: number,
+  value: Value | undefined,
+  undo: (() => void)[],
+): void {
+  if (!value || table.has(host)) return;
+  table.set(host, value);
+  undo.push(() => table.delete(host));
 }
 
 const SYMBOL = { module: 'pointer', host: 'pointer', deviceAddress: 'pointer', name: 'string' } as const;
 
-function moduleOf(context: Context, handle: number, symbol: string): Module {
-  if (handle !== 0) return context.modules.get(handle);
-  throw new UserError(
-    `The program holds machine code for ${demangle(symbol)}, but no PTX. Build it with "nvcc -arch=sm_89".`,
-  );
-}
-
 /** What nvcc's start-up code calls, and what the shim calls for itself. */
 export const REGISTRATION_CALLS = {
-  // A module with no PTX gets the handle 0. It is harmless if it is empty, as those of device linking are.
+  // Missing PTX is harmless until something is registered: a device link adds an empty module that has none.
   __cudaRegisterFatBinary: hostCall({ wrapper: 'pointer' }, async ({ wrapper }, context, caller) => {
-    const text = await readPtx(wrapper, caller);
-    if (!text) return 0;
-    const module = loadModule(context.executor, text, embeddedName(text, `module${context.loaded.length + 1}`));
-    context.loaded.push(module);
-    return context.modules.add(module);
+    unloadClosedLibraries(context);
+    const texts = await readImage(wrapper, caller);
+    const sources = texts
+      .flatMap((text) => (text && !DEVICE_RUNTIME.test(text) ? text : []))
+      .map((text, index) => ({ text, name: embeddedName(text, `module${context.loaded.length + index + 1}`) }));
+    const modules = linkModules(context.executor, sources);
+    context.loaded.push(...modules);
+    return context.images.add({ modules, lacksPtx: texts.includes(undefined), undo: [] });
   }),
 
   __cudaRegisterFunction: hostCall(SYMBOL, ({ module, host, name }, context) => {
-    const kernel = moduleOf(context, module, name).functions.get(name);
-    if (kernel) context.kernels.set(host, kernel);
+    const kernel = lookUp(context, module, name, ({ functions }) => functions.get(name));
+    register(context.kernels, host, kernel, context.images.get(module).undo);
   }),
 
   __cudaRegisterVar: hostCall(SYMBOL, ({ module, host, name }, context) => {
-    const variable = moduleOf(context, module, name).variables.get(name);
-    if (variable) context.symbols.set(host, variable);
+    const variable = lookUp(context, module, name, ({ variables }) => variables.get(name));
+    register(context.symbols, host, variable, context.images.get(module).undo);
   }),
 
   __cudaRegisterManagedVar: hostCall(SYMBOL, async ({ module, host, name }, context, caller) => {
-    const variable = moduleOf(context, module, name).variables.get(name);
+    const variable = lookUp(context, module, name, ({ variables }) => variables.get(name));
     if (!variable) throw new UserError(`The program's PTX lacks the __managed__ variable ${demangle(name)}.`);
-    context.symbols.set(variable.address, variable);
-    await context.memory.share(variable.address, variable.declaration.size);
+    if (!context.symbols.has(variable.address)) await context.memory.share(variable.address, variable.declaration.size);
+    register(context.symbols, variable.address, variable, context.images.get(module).undo);
     caller.setWord(host, variable.address);
   }),
 
   __cudaRegisterFatBinaryEnd: hostCall({}, () => {}),
 
+  __warpstepUnregister: hostCall({ module: 'pointer' }, ({ module }, context) => {
+    const { modules, undo } = context.images.get(module);
+    for (const step of undo) step();
+    context.unregistered.push(...modules);
+    context.images.delete(module);
+  }),
+
   __warpstepRefuse: hostCall({ name: 'string' }, ({ name }) => {
     throw new UserError(`The program called ${name}, which warpstep does not support.`);
   }),
 
+  __warpstepClosedLibrary: hostCall({ name: 'string' }, ({ name }) => refuseClosedLibraries([name], 'The program')),
+
+  __warpstepStripped: hostCall({ library: 'string' }, ({ library }) => {
+    throw new UserError(
+      `${library || 'The program'} holds nvcc's static runtime and is stripped, so warpstep cannot take its calls. ` +
+        `Leave out -s and strip, or ${SHARED_RUNTIME}.`,
+    );
+  }),
+
+  __warpstepUnpatchable: hostCall({ library: 'string' }, ({ library }) => {
+    throw new UserError(
+      `${library || 'The program'} holds nvcc's static runtime, which warpstep cannot replace on this system. ` +
+        `To run it, ${SHARED_RUNTIME}.`,
+    );
+  }),
+
   __warpstepDriverLoaded: hostCall({}, () => {
     throw new UserError(
-      'The program loaded the CUDA driver (libcuda.so.1) and so went past warpstep. ' +
-        `The usual cause is nvcc's default, the static runtime. ${REBUILD_ADVICE} ` +
-        'The driver API and libraries such as cuBLAS are not supported.',
+      "The program asked for the CUDA driver's private tables, and so went past warpstep. " +
+        `If it holds a stripped static runtime, ${SHARED_RUNTIME}. Libraries such as cuBLAS are not supported.`,
     );
   }),
 };

@@ -1,0 +1,31 @@
+import { basename } from 'node:path';
+import type { LaunchAttributes } from '../engine/index';
+import { OwnBuild } from '../host/index';
+import { run } from './run';
+import { print } from './terminal';
+
+function summaryOf({ source, probe }: ReturnType<OwnBuild['count']>, command: string): string {
+  if (source > 0) return `${source} CUDA compilation${source === 1 ? '' : 's'} had warpstep's flags.`;
+  if (probe > 0) return 'CMake has configured the tree. Build it with: warpstep build -- cmake --build <folder>';
+  const remedies: Record<string, string> = { make: 'make -B', ninja: 'ninja -t clean' };
+  const remedy = remedies[basename(command)] ?? 'cmake --build <folder> --clean-first';
+  return (
+    'nothing was recompiled, so the programs keep the flags that they were last built with. ' +
+    `If those were not warpstep's, clean the tree and build again, as with: ${remedy}`
+  );
+}
+
+/**
+ * A build runs as any other command does, with a device behind it: CMake asks one for the `native` architecture, and
+ * some builds run what they have just made. Gives the status to exit with.
+ */
+export async function build(attributes: LaunchAttributes): Promise<number> {
+  const own = new OwnBuild(process.argv[1]);
+  try {
+    const status = await run({ ...attributes, ownBuild: own }, {});
+    if (status === 0) print('stderr', `warpstep: ${summaryOf(own.count(), attributes.program[0])}\n`);
+    return status;
+  } finally {
+    own.close();
+  }
+}
