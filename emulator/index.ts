@@ -1,5 +1,6 @@
 export { GLOBAL_WINDOW, toGeneric } from './isa/address-map';
 export { countLanes, lanesOf, lowestLane } from './isa/lanes';
+export { supportedInstructions } from './isa/table';
 export { texelBytes } from './isa/texture/model';
 export type { AddressMode, Sampler, TexelFormat, Texture, TextureMode } from './isa/texture/model';
 export type { Block } from './machine/block';

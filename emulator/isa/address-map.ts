@@ -5,6 +5,11 @@ import { Word } from './values/word';
 /** Global and constant memory and kernel parameters. It lies where Linux puts nothing of a process's own. */
 export const GLOBAL_WINDOW = { start: 0x2000_0000_0000, size: 0x2000_0000_0000 } as const;
 
+export const PARAMETER_WINDOW = { address: GLOBAL_WINDOW.start + 3 * 2 ** 24, size: 32764 } as const;
+
+/** In the lower half of the window, only constant variables lie at these offsets from a multiple of the period. */
+export const CONSTANT_BAND = { period: 2 ** 25, offset: 2 ** 22, size: 2 ** 20 } as const;
+
 /** Shared and local addresses have 32 bits. A generic address puts one of these in its upper word. */
 export const WINDOWS = { shared: 0x1ffe, local: 0x1fff } as const;
 

@@ -50,9 +50,16 @@ function atomic(c: Decoder, at: number): [TypeName, Int] {
   return [type, c.machine.atomic(access, operands, update)];
 }
 
+/** Memory has no aliases, so the proxy form has nothing to order. */
+function fence(c: Decoder): void {
+  if (c.has('proxy')) return void c.required(['alias']);
+  c.ignore(/^(?:sc|acq_rel|acquire|release)$/);
+  c.required(['cta', 'gl', 'gpu', 'sys']);
+}
+
 export const atomics: Family = {
   atom: (c) => c.write(0, ...atomic(c, 1)),
   red: (c) => void atomic(c, 0),
-  fence: (c) => c.ignore(ORDERING),
-  membar: (c) => void c.required(['cta', 'gl', 'sys']),
+  fence,
+  membar: fence,
 };

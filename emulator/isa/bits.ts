@@ -122,7 +122,11 @@ export const bits: Family = {
     const [a, b, third] = [c.word(1), c.word(2), c.word(3)];
     const table = c.word(4).constant ?? c.invalid('its table must be a constant');
     const row = (index: number): Word => third.select(-((table >> (index + 1)) & 1), -((table >> index) & 1));
-    c.write(0, type, a.select(b.select(row(6), row(4)), b.select(row(2), row(0))));
+    const result = a.select(b.select(row(6), row(4)), b.select(row(2), row(0)));
+    const operation = c.option(['and', 'or']);
+    const [destination, flag] = operation ? c.pair(0) : [0];
+    if (operation) c.write(flag!, 'pred', result.ne(0)[operation](c.predicate(5)));
+    c.write(destination, type, result);
   },
 
   prmt(c) {

@@ -7,7 +7,7 @@ import type { Word } from './values/word';
 
 const VALUES = [...BITS, ...INTEGERS, 'f32', 'f64'] as const;
 
-const INTEGER_TESTS: Readonly<Record<string, (a: Int, b: Int) => Word>> = {
+export const INTEGER_TESTS: Readonly<Record<string, (a: Int, b: Int) => Word>> = {
   eq: (a, b) => a.eq(b),
   ne: (a, b) => a.eq(b).not(),
   lt: (a, b) => a.lt(b),

@@ -26,7 +26,9 @@ export const endings: Family = {
   },
 
   exit: (c) => c.machine.exit(),
-  trap: (c) => void c.machine.request({ kind: 'trap' }, []),
+  trap: (c) => void c.machine.request({ kind: 'trap', name: 'trap' }, []),
+  // As on a GPU that has no debugger attached.
+  brkpt: (c) => void c.machine.request({ kind: 'trap', name: 'brkpt' }, []),
 };
 
 /** The parts of `call (results), target, (parameters), prototype`. */
@@ -48,6 +50,11 @@ export const calls: Family = {
 
 export const miscellaneous: Family = {
   activemask: (c) => c.write(0, c.type(['b32']), c.machine.activeMask()),
+  // There is no profiler to count the event.
+  pmevent(c) {
+    c.has('mask');
+    c.word(0);
+  },
   // The specification allows a sleep of no time.
   nanosleep: (c) => void c.read(0, c.type(['u32'])),
 };

@@ -1,8 +1,9 @@
 import { bitsOf, isFloat, isSigned, type TypeName } from '../ptx/types';
 import { BYTES, INTEGERS, type Decoder, type Family } from './decoder';
 import { FLOATS, Format, limiter, ROUNDINGS, type FloatType } from './float-formats';
-import type { Float, Rounding } from './values/float';
-import { fromInt, largestOf } from './values/rounding';
+import { TF32_BITS } from './matrix/elements';
+import { Float, type Rounding } from './values/float';
+import { fromInt, fromSmall, largestOf, SMALL_FORMATS, toSmall, type SmallFormat } from './values/rounding';
 
 const TO_INTEGRAL = ['rni', 'rzi', 'rmi', 'rpi'] as const;
 
@@ -57,9 +58,49 @@ function pack(c: Decoder): void {
   c.write(0, 'u32', a.shl(bits).or(b).or(rest));
 }
 
+const LARGEST_TF32 = 0x7f7fe000;
+
+function toTensorFloat(c: Decoder): void {
+  c.required(['rna']);
+  const bits = c.read(1, c.type(['f32']));
+  const rounded = bits.low.field(0, 31).add(0x1000).and(TF32_BITS);
+  const result = bits.low.and(1 << 31).or(c.has('satfinite') ? rounded.min(LARGEST_TF32) : rounded);
+  c.write(
+    0,
+    'b32',
+    Float.fromBits(bits)
+      .isNaN()
+      .select(0x7fffffff & TF32_BITS, result),
+  );
+}
+
+/** Converts two values to or from a format of 8 bits. */
+function bytePair(c: Decoder, format: SmallFormat, widens: boolean): void {
+  c.required(['rn']);
+  const limit = limiter(c);
+  const other = new Format(c.type(widens ? ['f16x2'] : ['f16x2', 'f32']));
+  if (widens) {
+    const bytes = [0, 8].map((start) => c.read(1, 'b16', 'wider').low.field(start, 8));
+    return c.write(0, other.type, other.pack(bytes.map((byte) => limit(fromSmall(byte, format)))));
+  }
+  c.required(['satfinite']);
+  const values = other.count === 2 ? other.read(c, 1) : [...other.read(c, 2), ...other.read(c, 1)];
+  const largest = largestOf(format);
+  const [low, high] = values.map((value) => toSmall(limit(value).clamp(-largest, largest), format, 'rn'));
+  c.write(0, 'b16', low.or(high.shl(8)), 'wider');
+}
+
 export const conversion: Family = {
   cvt(c) {
     if (c.has('pack')) return pack(c);
+    if (c.has('tf32')) return toTensorFloat(c);
+    const pair = c.option(['e4m3x2', 'e5m2x2']);
+    if (pair)
+      return bytePair(
+        c,
+        SMALL_FORMATS[pair === 'e4m3x2' ? 'e4m3' : 'e5m2'],
+        c.instruction.opcode.includes(`f16x2.${pair}`),
+      );
     const to = c.type([...BYTES, ...INTEGERS, ...FLOATS]);
     const from = c.type([...BYTES, ...INTEGERS, 'f16', 'bf16', 'f32', 'f64']);
     if (isFloat(to)) return toFloat(c, to, from);

@@ -84,6 +84,8 @@ export class Decoder {
   /** The elements of `{a, b}`. One element may stand with or without braces. */
   elements(which: Which, count: number): readonly Operand[] {
     const operand = this.operand(which);
+    if (operand.kind === 'special' && count === 4)
+      return [...'xyzw'].map((axis) => ({ ...operand, name: `${operand.name}.${axis}` }));
     const items = operand.kind === 'vector' ? operand.items : [operand];
     return items.length === count ? items : this.invalid(`it needs a vector of ${count}, not of ${items.length}`);
   }
@@ -127,6 +129,15 @@ export class Decoder {
     const typed = bits > 32 ? given : new Int(low, undefined, signed);
     const words = width > 32 ? typed.widen().words : [width === 1 || width === 32 ? low : low.field(0, width)];
     this.emitter.writeRegister(operand, words);
+  }
+
+  /** Only moves, loads and stores can use the four words of a `.b128` register. */
+  readQuad(which: Which): readonly Word[] {
+    return this.emitter.readRegister(this.quadRegister(which));
+  }
+
+  writeQuad(which: Which, words: readonly Word[]): void {
+    this.emitter.writeRegister(this.quadRegister(which), words);
   }
 
   /** The address inside `[ ]`, as an instruction on some state space means it. */
@@ -176,6 +187,11 @@ export class Decoder {
       default:
         return this.invalid(`an operand cannot be read as .${type}`);
     }
+  }
+
+  private quadRegister(which: Which): Register {
+    const operand = this.operand(which);
+    return operand.kind === 'register' && operand.type === 'b128' ? operand : this.invalid('it needs a .b128 register');
   }
 
   private widthOf(register: Register, type: TypeName, fit: Fit): number {

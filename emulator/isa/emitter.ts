@@ -23,8 +23,8 @@ export interface Exchange {
 }
 
 /** How many words each lane can hand over. Results follow them. */
-export const OPERAND_ROWS = 9;
-export const RESULT_ROWS = 2;
+export const OPERAND_ROWS = 20;
+export const RESULT_ROWS = 24;
 
 /** What an instruction needs from other lanes or from the machine, with the operands that it hands over. */
 export type Request =
@@ -34,7 +34,7 @@ export type Request =
   | { readonly kind: 'collective'; readonly name: string; exchange(data: Exchange, lanes: number): void }
   /** The operands are the words of the arguments. */
   | { readonly kind: 'system'; readonly name: string }
-  | { readonly kind: 'trap' };
+  | { readonly kind: 'trap'; readonly name: string };
 
 type Axis = 'x' | 'y' | 'z';
 export type WarpValue =
@@ -61,6 +61,10 @@ export interface Emitter {
   laneValue(name: LaneValue): Word;
   activeMask(): Word;
   clock(): Int;
+  /** The local address of the room that `alloca` has in this call. */
+  dynamicStack(): Int;
+  /** For the threads in which the predicate holds, the instruction cannot run. It ends the life of earlier values. */
+  refuseWhere(predicate: Word, message: string): void;
 
   /** A load, store or atomic ends the life of every value made before it. Less than a word is zero-extended. */
   load(access: Access): readonly Word[];

@@ -12,7 +12,7 @@ type Rounded = (rounding: AnyRounding, values: Float[], c: Decoder) => Float;
  * An f64 result carries the payload of a NaN operand. Which of two it takes would be up to V8's choice of registers,
  * so all operands after the first NaN become zero.
  */
-function withOneNaN(values: Float[]): Float[] {
+export function withOneNaN(values: Float[]): Float[] {
   if (!values[0].isDouble) return values;
   return values.map((value, i) => values.slice(0, i).reduce((kept, earlier) => kept.zeroWhereNaN(earlier), value));
 }

@@ -1,12 +1,12 @@
 import type { Operand, StateSpace } from '../ptx/syntax';
 import { bitsOf, bytesOf, type TypeName } from '../ptx/types';
-import { genericAddress, GLOBAL_WINDOW, isWindowed, WINDOWS } from './address-map';
+import { CONSTANT_BAND, genericAddress, GLOBAL_WINDOW, isWindowed, PARAMETER_WINDOW, WINDOWS } from './address-map';
 import { BITS, BYTES, INTEGERS, type Decoder, type Definition, type Family, type Fit } from './decoder';
 import type { Access } from './emitter';
 import { Int } from './values/int';
 import type { Word } from './values/word';
 
-const VALUES = [...BITS, ...INTEGERS, 'f16', 'f16x2', 'bf16', 'bf16x2', 'f32', 'f64'] as const;
+const VALUES = [...BITS, ...INTEGERS, 'f16', 'f16x2', 'bf16', 'bf16x2', 'f32', 'f64', 'b128'] as const;
 const SPACES = ['global', 'const', 'local', 'shared', 'shared::cta', 'param', 'param::entry', 'param::func'] as const;
 const CACHE_HINTS = /^(?:c[agsv]|lu|w[bt]|nc|weak|L[12]::\w+)$/;
 
@@ -30,6 +30,7 @@ export function scatter(
   destinations: readonly Operand[],
   fit: Fit,
 ): void {
+  if (type === 'b128') return c.writeQuad(destinations[0], words);
   const bits = bitsOf(type);
   destinations.forEach((destination, i) => {
     const first = (i * bits) >> 5;
@@ -39,6 +40,7 @@ export function scatter(
 }
 
 export function gather(c: Decoder, type: TypeName, sources: readonly Operand[], fit: Fit): Word[] {
+  if (type === 'b128') return [...c.readQuad(sources[0])];
   const bits = bitsOf(type);
   const values = sources.map((source) => c.read(source, type, fit));
   if (bits >= 32) return values.flatMap((value) => value.words);
@@ -58,7 +60,7 @@ function transfer(c: Decoder, address: number, data: number): [Access, TypeName,
   const count = Number(c.option(['v2', 'v4', 'v8'])?.[1] ?? 1);
   const type = c.type(['b8', ...BYTES, ...VALUES]);
   const bytes = count * bytesOf(type);
-  if (bytes > 32) c.invalid('it moves more than 32 bytes');
+  if (bytes > (type === 'b128' ? 16 : 32)) c.invalid('it moves too many bytes');
   return [{ space, address: c.address(address, space), bytes, polls }, type, c.elements(data, count)];
 }
 
@@ -71,8 +73,20 @@ function load(c: Decoder): void {
 const hint: Definition = (c) => {
   spaceOf(c);
   c.ignore(/^L[12]/);
-  c.operand(0);
+  c.operand(Math.max(c.operandCount - 1, 0));
 };
+
+function isIn(space: StateSpace, address: Int): Word {
+  if (isWindowed(space)) return address.high!.eq(WINDOWS[space]);
+  if (space === 'param') return address.sub(PARAMETER_WINDOW.address).lt(PARAMETER_WINDOW.size);
+  const inWindow = address.sub(GLOBAL_WINDOW.start);
+  const inBand = address.low
+    .and(CONSTANT_BAND.period - 1)
+    .sub(CONSTANT_BAND.offset)
+    .lt(CONSTANT_BAND.size);
+  const isConstant = inWindow.lt(GLOBAL_WINDOW.size / 2).and(inBand);
+  return space === 'const' ? isConstant : inWindow.lt(GLOBAL_WINDOW.size).and(isConstant.not());
+}
 
 function requiredSpace(c: Decoder): StateSpace {
   const space = spaceOf(c);
@@ -88,12 +102,13 @@ export const movement: Family = {
     const [to, from] = [0, 1]
       .map((i) => c.operand(i))
       .map((operand) => (operand.kind === 'vector' ? operand.items : [operand]));
-    if (to.length === 1 && from.length === 1) return c.write(0, type, c.read(1, type));
+    if (to.length === 1 && from.length === 1)
+      return type === 'b128' ? c.writeQuad(0, c.readQuad(1)) : c.write(0, type, c.read(1, type));
     const bits = bitsOf(type) / Math.max(to.length, from.length);
-    if (![8, 16, 32].includes(bits)) c.invalid('its vector does not divide its type');
+    if (![8, 16, 32, 64].includes(bits)) c.invalid('its vector does not divide its type');
     const part = `b${bits}` as TypeName;
-    if (to.length > 1) scatter(c, c.read(1, type).words, part, to, 'exact');
-    else c.write(0, type, Int.fromWords(gather(c, part, from, 'exact')));
+    if (to.length > 1) scatter(c, gather(c, type, from, 'exact'), part, to, 'exact');
+    else scatter(c, gather(c, part, from, 'exact'), type, to, 'exact');
   },
 
   ld: load,
@@ -113,14 +128,17 @@ export const movement: Family = {
     else c.write(0, type, isWindowed(space) ? address.low : address);
   },
 
-  isspacep(c) {
-    const space = requiredSpace(c);
-    if (space === 'const' || space === 'param') c.unsupported(`.${space}`);
-    const address = c.read(1, 'u64');
-    const inWindow = address.sub(GLOBAL_WINDOW.start).lt(GLOBAL_WINDOW.size);
-    c.write(0, 'pred', isWindowed(space) ? address.high!.eq(WINDOWS[space]) : inWindow);
-  },
+  isspacep: (c) => c.write(0, 'pred', isIn(requiredSpace(c), c.read(1, 'u64'))),
 
   prefetch: hint,
   prefetchu: hint,
+  applypriority: hint,
+  // What it leaves in memory is unspecified, so the old bytes will do.
+  discard: hint,
+
+  createpolicy(c) {
+    c.required(['range', 'fractional', 'cvt']);
+    hint(c);
+    c.write(0, c.type(['b64']), Int.constant(0, true));
+  },
 };

@@ -17,6 +17,7 @@ const DERIVED: Readonly<Record<string, (machine: Emitter) => Word | Int>> = {
   reserved_smem_offset_cap: () => Word.of(RESERVED_SHARED.size),
   reserved_smem_offset_0: () => Word.of(RESERVED_SHARED.address),
   reserved_smem_offset_1: () => Word.of(RESERVED_SHARED.address + RESERVED_SHARED.size / 2),
+  current_graph_exec: () => Int.constant(0, true),
   nwarpid: () => Word.of(48),
   clock: (machine) => machine.clock().low,
   clock_hi: (machine) => machine.clock().high!,
@@ -26,12 +27,16 @@ const DERIVED: Readonly<Record<string, (machine: Emitter) => Word | Int>> = {
   globaltimer_hi: (machine) => machine.clock().high!,
 };
 
+/** Unused fourth elements, counters that no profiler has started, and registers that no driver has set. */
+const ZERO = /^(?:n?(?:tid|ctaid)\.w|pm[0-7](?:_64)?|envreg(?:0|[3-9]|[12]\d|3[01]))$/;
+
 function lookUp(name: string, machine: Emitter): Word | Int | undefined {
   if (/^(tid\.[xyz]|laneid|lanemask_eq)$/.test(name)) return machine.laneValue(name as LaneValue);
   if (/^((ntid|n?ctaid)\.[xyz]|warpid|n?smid|gridid|(dynamic|total)_smem_size)$/.test(name)) {
     return machine.warpValue(name as WarpValue);
   }
-  return Object.hasOwn(DERIVED, name) ? DERIVED[name](machine) : undefined;
+  if (Object.hasOwn(DERIVED, name)) return DERIVED[name](machine);
+  return ZERO.test(name) ? Word.of(0) : undefined;
 }
 
 export function specialRegister(name: string, machine: Emitter): Int | undefined {

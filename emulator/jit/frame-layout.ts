@@ -1,4 +1,5 @@
 import { callParts } from '../isa/control';
+import { DYNAMIC_STACK_BYTES, DYNAMIC_STACK_HEADER, stack } from '../isa/stack';
 import { mnemonicOf } from '../isa/table';
 import type { Body, Operand, PtxFunction, Register, Variable } from '../ptx/syntax';
 import { alignUp, bitsOf, bytesOf } from '../ptx/types';
@@ -34,6 +35,8 @@ export class FrameLayout {
   readonly registerBytes: number;
   readonly variableOffsets = new Map<Variable, number>();
   readonly localBytes: number;
+  /** The offset of the room for `alloca`, if the function needs any. */
+  readonly dynamicStack: number | undefined;
   /** The offsets of the function's own results and parameters, and their end. */
   readonly incoming: readonly number[];
   readonly argumentBytes: number;
@@ -59,6 +62,10 @@ export class FrameLayout {
       size = alignUp(size, Math.max(variable.alignment, 4));
       this.variableOffsets.set(variable, size);
       size += variable.size;
+    }
+    if (body.instructions.some((instruction) => mnemonicOf(instruction) in stack)) {
+      this.dynamicStack = alignUp(size, 16);
+      size = this.dynamicStack + DYNAMIC_STACK_HEADER + DYNAMIC_STACK_BYTES;
     }
     this.localBytes = alignUp(size, alignment);
 

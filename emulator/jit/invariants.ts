@@ -27,6 +27,8 @@ export class Invariants extends FixedValues implements Emitter {
   readonly writeCarry = varies;
   readonly activeMask = varies;
   readonly clock = varies;
+  readonly dynamicStack = varies;
+  readonly refuseWhere = varies;
   readonly store = varies;
   readonly atomic = varies;
   readonly texture = varies;

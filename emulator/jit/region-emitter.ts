@@ -1,12 +1,13 @@
 import { Decoder } from '../isa/decoder';
 import { OPERAND_ROWS, Refusal, RESULT_ROWS, type Emitter, type Request } from '../isa/emitter';
+import { counterAt } from '../isa/stack';
 import { emitInstruction } from '../isa/table';
 import { TEXTURE_RESULTS, type TextureOperation } from '../isa/texture/model';
-import type { Int } from '../isa/values/int';
+import { Int } from '../isa/values/int';
 import { Word } from '../isa/values/word';
 import type { Operand, Register, Variable } from '../ptx/syntax';
 import { Block } from './block';
-import { row } from './cells';
+import { row, STACK_POINTER } from './cells';
 import { DataEmitter, localCell, type RegionContext } from './data-emitter';
 import { notDefined } from './fixed-values';
 import { argumentOffsets, sizeOf } from './frame-layout';
@@ -62,13 +63,22 @@ export class RegionEmitter extends DataEmitter implements Emitter {
       emitInstruction(instruction, this);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      this.code.refusals.set(pc, error.message);
-      this.interrupt(EXIT.refused, this.block.ballot(this.guard()), pc);
+      this.refuseWhere(Word.of(-1), error.message);
     }
   }
 
-  /** Copies parameters that are declared as registers. */
+  refuseWhere(predicate: Word, message: string): void {
+    this.code.refusals.set(this.pc, message);
+    this.interrupt(EXIT.refused, this.block.ballot(this.guard().and(predicate)), this.pc);
+  }
+
+  dynamicStack(): Int {
+    return Int.fromWords([STACK_POINTER.add(this.code.frame.dynamicStack!)]);
+  }
+
+  /** Empties the room for `alloca`, and copies parameters that are declared as registers. */
   enter(): void {
+    if (this.code.frame.dynamicStack !== undefined) this.store(counterAt(this.dynamicStack()), [Word.of(0)]);
     const { results, parameters } = this.code.ptx;
     parameters.forEach((parameter, i) => {
       if (parameter.kind !== 'register') return;

@@ -1,4 +1,4 @@
-import { GLOBAL_WINDOW } from '../isa/address-map';
+import { GLOBAL_WINDOW, PARAMETER_WINDOW } from '../isa/address-map';
 import { OPERAND_ROWS, RESULT_ROWS } from '../isa/emitter';
 
 // The layout of the one WebAssembly memory, which generated code and the scheduler share. Offsets are in bytes.
@@ -114,7 +114,7 @@ export const LOCAL_ENTRY = 24 * ROW;
 /** Where a faulty access goes instead. */
 export const SINK = 25 * ROW;
 
-export const PARAMETERS = { physical: 48 * ROW, size: 32764, address: GLOBAL_WINDOW.start + 3 * 2 ** 24 } as const;
+export const PARAMETERS = { physical: 48 * ROW, ...PARAMETER_WINDOW } as const;
 
 /** The upper bits of an address select its entry. `shift` leaves them. */
 export const SHARED_TABLE = { start: 2 ** 16, shift: 18 } as const;

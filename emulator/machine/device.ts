@@ -4,6 +4,7 @@ import type { DeviceFunction } from './device-function';
 import type { GlobalMemory } from './global-memory';
 import { Launch, type LaunchShape } from './launch';
 import { Machine, type DeviceOptions } from './machine';
+import type { MallocHeap } from './malloc';
 import { Module } from './module';
 import type { Textures } from './textures';
 import type { Tracer } from './tracer';
@@ -14,6 +15,7 @@ import type { Watches } from './watches';
 export class Device {
   readonly memory: GlobalMemory;
   readonly textures: Textures;
+  readonly mallocHeap: MallocHeap;
   readonly traps: Traps;
   readonly watches: Watches;
   /** What `cudaLimitStackSize` sets. It matters only to kernels that recurse. */
@@ -23,6 +25,7 @@ export class Device {
 
   constructor(options: DeviceOptions) {
     this.machine = new Machine(options);
+    this.mallocHeap = this.machine.mallocHeap;
     ({ global: this.memory, textures: this.textures, traps: this.traps, watches: this.watches } = this.machine);
   }
 

@@ -27,8 +27,9 @@ export class Frame {
   register(register: Register, lane = this.lane): bigint {
     const { heap } = this.warp.machine;
     const cell = this.cell(register, lane);
-    const high = wordsOf(register) > 1 ? BigInt(heap.word(cell + ROW)) << 32n : 0n;
-    return BigInt.asUintN(bitsOf(register.type), high | BigInt(heap.word(cell) >>> 0));
+    let bits = 0n;
+    for (let i = wordsOf(register) - 1; i >= 0; i--) bits = (bits << 32n) | BigInt(heap.word(cell + ROW * i) >>> 0);
+    return BigInt.asUintN(bitsOf(register.type), bits);
   }
 
   /** Refuses a register that holds an address in the frame, because the code does not read those. */

@@ -1,4 +1,4 @@
-import { GLOBAL_WINDOW } from '../isa/address-map';
+import { CONSTANT_BAND, GLOBAL_WINDOW } from '../isa/address-map';
 import { ENTRY_BYTES, GLOBAL_TABLE, PARAMETERS } from '../jit/state';
 import type { Heap } from './heap';
 import { LIMITS } from './limits';
@@ -38,7 +38,8 @@ export class GlobalMemory {
     const granule = this.used + size <= LIMITS.globalBytes ? this.freeGranule(size) : undefined;
     const physical = granule === undefined ? undefined : this.heap.allocate(size, origin.zeroed);
     if (physical === undefined) return undefined;
-    const address = GLOBAL_WINDOW.start + granule! * GRANULE + MARGIN;
+    const address =
+      GLOBAL_WINDOW.start + granule! * GRANULE + (origin.space === 'const' ? CONSTANT_BAND.offset : MARGIN);
     const object = this.place({ address, size, physical, name: origin.name, space: origin.space ?? 'global' });
     this.live.add(object);
     this.used += size;

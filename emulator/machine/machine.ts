@@ -3,6 +3,7 @@ import { ROWS } from '../jit/state';
 import { CodeSpace } from './code-space';
 import { GlobalMemory } from './global-memory';
 import { Heap } from './heap';
+import { MallocHeap } from './malloc';
 import type { Runner } from './runner';
 import { SharedMemory } from './shared-memory';
 import { Textures } from './textures';
@@ -23,6 +24,7 @@ export interface DeviceOptions {
 export class Machine {
   readonly heap = new Heap();
   readonly global = new GlobalMemory(this.heap);
+  readonly mallocHeap = new MallocHeap(this.global);
   readonly shared = new SharedMemory(this.heap);
   readonly textures = new Textures();
   readonly watches = new Watches(this);

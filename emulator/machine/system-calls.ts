@@ -1,57 +1,15 @@
 import { lanesOf } from '../isa/lanes';
-import { ROW, WARP } from '../jit/state';
 import { alignUp } from '../ptx/types';
-import { explainAccess } from './access-faults';
+import { Caller } from './caller';
 import type { Faults } from './faults';
 import { format } from './printf';
 import type { Warp } from './warp';
 
-/** One thread in a function that the machine provides. Text has one character for each byte. */
-class Caller {
-  constructor(
-    readonly warp: Warp,
-    readonly lane: number,
-    readonly faults: Faults,
-  ) {}
-
-  word(index: number): number {
-    return this.warp.field(WARP.exchange + ROW * index + 4 * this.lane);
-  }
-
-  pointer(index: number): bigint {
-    return (BigInt(this.word(index + 1)) << 32n) | BigInt(this.word(index));
-  }
-
-  /** Like any other faulty read, one outside an object gives zeros. */
-  read(address: bigint, bytes: number): Uint8Array {
-    const { warp, lane } = this;
-    const data = warp.read(lane, Number(address), bytes);
-    if (!data)
-      this.faults.record(warp, 1 << lane, () =>
-        explainAccess(warp, lane, address, { space: 'generic', bytes, kind: 'load' }),
-      );
-    return data ?? new Uint8Array(bytes);
-  }
-
-  text(address: bigint, limit = Infinity): string {
-    let text = '';
-    while (text.length < limit) {
-      const at = Number(address) + text.length;
-      const object = this.warp.objectAt(this.lane, at);
-      const length = Math.min(object ? object.address + object.size - at : 1, limit - text.length, 256);
-      const piece = Buffer.from(this.read(address + BigInt(text.length), length)).toString('latin1');
-      if (piece.includes('\0')) return text + piece.slice(0, piece.indexOf('\0'));
-      text += piece;
-    }
-    return text;
-  }
-}
-
 interface SystemCall {
-  readonly stream: 'stdout' | 'stderr';
+  /** Where the text that `run` gives is printed. */
+  readonly stream?: 'stdout' | 'stderr';
   readonly returns: boolean;
-  /** Gives what to print. */
-  run(caller: Caller): string;
+  run(caller: Caller): string | void;
 }
 
 function printf(caller: Caller): string {
@@ -66,14 +24,14 @@ function printf(caller: Caller): string {
     template === 0n
       ? ''
       : format(caller.text(template), { next, text: (address, limit) => caller.text(address, limit) });
-  caller.warp.machine.heap.setWord(caller.warp.address + WARP.results + 4 * caller.lane, template === 0n ? -1 : count);
+  caller.give(template === 0n ? -1 : count);
   return text;
 }
 
 function assertionFailed(caller: Caller): string {
-  const { warp, lane, faults } = caller;
+  const { warp, lane } = caller;
   const [condition, file, name] = [0, 2, 5].map((index) => caller.text(caller.pointer(index)));
-  faults.record(warp, 1 << lane, () => ({
+  caller.fault(() => ({
     kind: 'assertion',
     message: `assertion failed: ${Buffer.from(condition, 'latin1').toString()}`,
   }));
@@ -81,7 +39,22 @@ function assertionFailed(caller: Caller): string {
   return `${file}:${caller.word(4)}: ${name}: ${thread} Assertion \`${condition}\` failed.\n`;
 }
 
-export const SYSTEM_CALLS: ReadonlyMap<string, SystemCall> = new Map([
+/** Every block starts at a multiple of 8 MiB, which serves the aligned form too. */
+function malloc(caller: Caller): void {
+  caller.give(caller.warp.machine.mallocHeap.allocate(Number(caller.pointer(0))));
+}
+
+function free(caller: Caller): void {
+  const pointer = caller.pointer(0);
+  const problem = pointer === 0n ? undefined : caller.warp.machine.mallocHeap.free(Number(pointer));
+  if (problem)
+    caller.fault(() => ({ kind: 'invalid-access', message: `invalid free of 0x${pointer.toString(16)}: ${problem}` }));
+}
+
+export const SYSTEM_CALLS: ReadonlyMap<string, SystemCall> = new Map<string, SystemCall>([
+  ['malloc', { returns: true, run: malloc }],
+  ['__cuda_syscall_aligned_malloc', { returns: true, run: malloc }],
+  ['free', { returns: true, run: free }],
   ['vprintf', { stream: 'stdout', returns: true, run: printf }],
   ['__assertfail', { stream: 'stderr', returns: false, run: assertionFailed }],
 ]);
@@ -90,6 +63,6 @@ export const SYSTEM_CALLS: ReadonlyMap<string, SystemCall> = new Map([
 export function systemCall(name: string, warp: Warp, lanes: number, faults: Faults): boolean {
   const call = SYSTEM_CALLS.get(name)!;
   const text = lanesOf(lanes).map((lane) => call.run(new Caller(warp, lane, faults)));
-  warp.machine.options.print(call.stream, Buffer.from(text.join(''), 'latin1'));
+  if (call.stream) warp.machine.options.print(call.stream, Buffer.from(text.join(''), 'latin1'));
   return call.returns;
 }

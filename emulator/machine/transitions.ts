@@ -73,7 +73,7 @@ export class Transitions {
   request(warp: Warp, group: RunningGroup): void {
     const request = this.machine.code.functionAt(group.pc)!.requests.get(group.pc)!;
     if (request.kind === 'trap')
-      return this.halt(warp, group.lanes, { kind: 'trap', message: 'the kernel ran a trap instruction' });
+      return this.halt(warp, group.lanes, { kind: 'trap', message: `the kernel ran a ${request.name} instruction` });
     if (request.kind === 'system' && !systemCall(request.name, warp, group.lanes, this.faults)) {
       this.doomed = [warp, group];
       return;

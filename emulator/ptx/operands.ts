@@ -15,6 +15,7 @@ export class OperandParser {
     const { scanner } = this;
     if (scanner.at(';')) return [];
     if (opcode === 'bra' || opcode === 'bra.uni') return [this.label()];
+    if (opcode.startsWith('vmad.')) return scanner.list(() => (scanner.accept('-') ? this.negative() : this.operand()));
     const isCall = opcode === 'call' || opcode === 'call.uni';
     return scanner.list(() => (isCall && scanner.accept('(') ? this.group('list', ')') : this.operand()));
   }
@@ -43,6 +44,11 @@ export class OperandParser {
     if (!scanner.sees('number') && !['WARP_SZ', '-', '+', '~', '('].includes(scanner.token))
       scanner.expected('an operand');
     return parseConstant(scanner);
+  }
+
+  private negative(): Operand {
+    const operand = this.operand();
+    return operand.kind === 'integer' ? { ...operand, value: -operand.value } : { kind: 'negative', operand };
   }
 
   private name(what: string): Operand {

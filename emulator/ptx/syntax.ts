@@ -79,8 +79,8 @@ export type Operand =
   /** The bits of a `0f` literal (width 32), or of a `0d` or decimal one (width 64). */
   | { readonly kind: 'float'; readonly bits: bigint; readonly width: 32 | 64 }
   | { readonly kind: 'sink' }
-  /** `!p` */
-  | { readonly kind: 'not'; readonly operand: Operand }
+  /** `!p`, and `-a` in a `vmad`. */
+  | { readonly kind: 'not' | 'negative'; readonly operand: Operand }
   /** `a+4`, outside brackets. */
   | { readonly kind: 'offset'; readonly base: Operand; readonly offset: bigint }
   /** `[a+4]`. Texture and surface instructions put more operands inside the brackets. */

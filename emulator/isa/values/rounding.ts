@@ -64,23 +64,40 @@ export function fromInt(value: Int, double: boolean, rounding: AnyRounding): Flo
   return double ? sum : toSingle(sum, rounding);
 }
 
-/** A format narrower than f32, with infinities and NaNs. */
+/** A format narrower than f32. */
 export interface SmallFormat {
   readonly exponentBits: number;
   readonly fractionBits: number;
+  /** It has no infinity, and its one NaN is all ones. */
+  readonly finite?: boolean;
 }
 
 export const SMALL_FORMATS = {
   f16: { exponentBits: 5, fractionBits: 10 },
   bf16: { exponentBits: 8, fractionBits: 7 },
+  e5m2: { exponentBits: 5, fractionBits: 2 },
+  e4m3: { exponentBits: 4, fractionBits: 3, finite: true },
 } as const;
 
 const single = (bits: Word): Float => Float.fromBits(Int.fromWords([bits]));
 const biasOf = (format: SmallFormat): number => 2 ** (format.exponentBits - 1) - 1;
-const infinityOf = (format: SmallFormat): number => (2 ** format.exponentBits - 1) << format.fractionBits;
 const signBitOf = (format: SmallFormat): number => format.exponentBits + format.fractionBits;
 
-export const largestOf = (format: SmallFormat): number => (2 - 2 ** -format.fractionBits) * 2 ** biasOf(format);
+/** The bits that follow those of the largest number. */
+const infinityOf = (format: SmallFormat): number =>
+  2 ** signBitOf(format) - (format.finite ? 1 : 1 << format.fractionBits);
+
+export function valueOfSmall(bits: number, format: SmallFormat): number {
+  const magnitude = bits & ((1 << signBitOf(format)) - 1);
+  const sign = bits === magnitude ? 1 : -1;
+  if (magnitude >= infinityOf(format)) return magnitude > infinityOf(format) || format.finite ? NaN : sign * Infinity;
+  const binade = Math.max((magnitude >> format.fractionBits) - 1, 0);
+  return (
+    sign * (magnitude - (binade << format.fractionBits)) * 2 ** (binade + 1 - biasOf(format) - format.fractionBits)
+  );
+}
+
+export const largestOf = (format: SmallFormat): number => valueOfSmall(infinityOf(format) - 1, format);
 
 export function flushSmall(bits: Word, format: SmallFormat): Word {
   const tiny = bits.and(infinityOf(format)).eq(0);

@@ -1,0 +1,54 @@
+import { ROW, WARP } from '../jit/state';
+import { explainAccess } from './access-faults';
+import type { Cause, Faults } from './faults';
+import type { Warp } from './warp';
+
+/** One thread in a function that the machine provides. Text has one character for each byte. */
+export class Caller {
+  constructor(
+    readonly warp: Warp,
+    readonly lane: number,
+    readonly faults: Faults,
+  ) {}
+
+  word(index: number): number {
+    return this.warp.field(WARP.exchange + ROW * index + 4 * this.lane);
+  }
+
+  pointer(index: number): bigint {
+    return (BigInt(this.word(index + 1)) << 32n) | BigInt(this.word(index));
+  }
+
+  /** Sets what the function returns, in 64 bits. */
+  give(result: number): void {
+    const { warp, lane } = this;
+    const cell = warp.address + WARP.results + 4 * lane;
+    warp.machine.heap.setWord(cell, result);
+    warp.machine.heap.setWord(cell + ROW, Math.floor(result / 2 ** 32));
+  }
+
+  fault(explain: () => Cause): void {
+    this.faults.record(this.warp, 1 << this.lane, explain);
+  }
+
+  /** Like any other faulty read, one outside an object gives zeros. */
+  read(address: bigint, bytes: number): Uint8Array {
+    const { warp, lane } = this;
+    const data = warp.read(lane, Number(address), bytes);
+    if (!data) this.fault(() => explainAccess(warp, lane, address, { space: 'generic', bytes, kind: 'load' }));
+    return data ?? new Uint8Array(bytes);
+  }
+
+  text(address: bigint, limit = Infinity): string {
+    let text = '';
+    while (text.length < limit) {
+      const at = Number(address) + text.length;
+      const object = this.warp.objectAt(this.lane, at);
+      const length = Math.min(object ? object.address + object.size - at : 1, limit - text.length, 256);
+      const piece = Buffer.from(this.read(address + BigInt(text.length), length)).toString('latin1');
+      if (piece.includes('\0')) return text + piece.slice(0, piece.indexOf('\0'));
+      text += piece;
+    }
+    return text;
+  }
+}
