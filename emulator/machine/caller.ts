@@ -39,6 +39,12 @@ export class Caller {
     return data ?? new Uint8Array(bytes);
   }
 
+  write(address: bigint, data: Uint8Array): void {
+    const { warp, lane } = this;
+    if (!warp.write(lane, Number(address), data))
+      this.fault(() => explainAccess(warp, lane, address, { space: 'generic', bytes: data.length, kind: 'store' }));
+  }
+
   text(address: bigint, limit = Infinity): string {
     let text = '';
     while (text.length < limit) {

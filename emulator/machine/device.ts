@@ -1,4 +1,5 @@
 import type { PtxModule } from '../ptx/syntax';
+import type { Caller } from './caller';
 import type { CodePlace } from './code-space';
 import type { DeviceFunction } from './device-function';
 import type { GlobalMemory } from './global-memory';
@@ -60,6 +61,17 @@ export class Device {
   launch(kernel: DeviceFunction, shape: LaunchShape, parameters: Uint8Array): Launch {
     this.running?.abort();
     return (this.running = new Launch(this.machine, kernel, shape, parameters, this.stackBytes));
+  }
+
+  /** Defines a function that kernels declare as external. It runs for one thread after another, and gives the result. */
+  provide(name: string, run: (thread: Caller) => number): void {
+    this.machine.systemCalls.set(name, { returns: true, run: (thread) => thread.give(run(thread)) });
+  }
+
+  /** The kernel that a function pointer in device code points to. */
+  kernelAt(address: number): DeviceFunction | undefined {
+    const found = this.machine.code.functionAt(address);
+    return found?.entry === address && found.ptx.isKernel ? found : undefined;
   }
 
   locate(pc: number): CodePlace {

@@ -71,6 +71,12 @@ function checkMemory(kernel: DeviceFunction, { sharedBytes }: LaunchShape): void
   }
 }
 
+/** Throws `LaunchError`. */
+export function checkLaunch(kernel: DeviceFunction, shape: LaunchShape): void {
+  checkShape(kernel, shape);
+  checkMemory(kernel, shape);
+}
+
 /** One grid. It runs only inside `run`. */
 export class Launch {
   /** @internal */
@@ -86,8 +92,7 @@ export class Launch {
     parameters: Uint8Array,
     stackBytes: number,
   ) {
-    checkShape(kernel, shape);
-    checkMemory(kernel, shape);
+    checkLaunch(kernel, shape);
     const sharedBytes = machine.shared.install(kernel.sharedVariables, shape.sharedBytes);
     this.layout = new BlockLayout(kernel.resources, stackBytes, shape.block, sharedBytes);
     this.scheduler = new Scheduler(machine, this);

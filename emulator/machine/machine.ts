@@ -6,6 +6,7 @@ import { Heap } from './heap';
 import { MallocHeap } from './malloc';
 import type { Runner } from './runner';
 import { SharedMemory } from './shared-memory';
+import { SYSTEM_CALLS } from './system-calls';
 import { Textures } from './textures';
 import type { Tracer } from './tracer';
 import { Traps } from './traps';
@@ -26,6 +27,7 @@ export class Machine {
   readonly global = new GlobalMemory(this.heap);
   readonly mallocHeap = new MallocHeap(this.global);
   readonly shared = new SharedMemory(this.heap);
+  readonly systemCalls = new Map(SYSTEM_CALLS);
   readonly textures = new Textures();
   readonly watches = new Watches(this);
   readonly compiler: Compiler;

@@ -8,7 +8,6 @@ import { LIMITS } from './limits';
 import { resolveNames } from './link';
 import type { Machine } from './machine';
 import { isDynamic, type PlacedVariable } from './shared-memory';
-import { SYSTEM_CALLS } from './system-calls';
 
 /** What modules that are linked together have in common. */
 interface Link {
@@ -110,7 +109,7 @@ export class Module implements Linker {
   }
 
   isSystemCall(name: string): boolean {
-    return SYSTEM_CALLS.has(name);
+    return this.machine.systemCalls.has(name);
   }
 
   private define(definition: DefinedFunction): void {

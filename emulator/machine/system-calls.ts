@@ -61,7 +61,7 @@ export const SYSTEM_CALLS: ReadonlyMap<string, SystemCall> = new Map<string, Sys
 
 /** Makes the call in each lane, in order. Returns whether the threads go on. */
 export function systemCall(name: string, warp: Warp, lanes: number, faults: Faults): boolean {
-  const call = SYSTEM_CALLS.get(name)!;
+  const call = warp.machine.systemCalls.get(name)!;
   const text = lanesOf(lanes).map((lane) => call.run(new Caller(warp, lane, faults)));
   if (call.stream) warp.machine.options.print(call.stream, Buffer.from(text.join(''), 'latin1'));
   return call.returns;

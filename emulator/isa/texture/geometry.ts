@@ -84,7 +84,7 @@ export class Level {
     const bytes = texelBytes(mode.format);
     const sizesAt = (level: Word | number): Word[] =>
       [placement.width, placement.height, placement.depth].map((size, axis) =>
-        axis < 2 || mode.layout === 'volume' ? size.shr(level).max(1) : size,
+        mode.levels > 1 && (axis < 2 || mode.layout === 'volume') ? size.shr(level).max(1) : size,
       );
     this.sizes = sizesAt(index);
     this.pitch = mode.levels > 1 ? this.sizes[0].mul(bytes) : placement.pitch;

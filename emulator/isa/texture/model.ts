@@ -39,7 +39,7 @@ export interface TextureMode {
 export const PLACEMENT = ['address', 'width', 'height', 'depth', 'pitch'] as const;
 
 /**
- * A texture or surface object. Its sizes are at least 1, and layers and faces count as depth. Each mipmap level
+ * A texture or surface object. Only linear memory can have a size of 0, and layers and faces count as depth. Each mipmap level
  * follows the one before, with no gaps.
  */
 export type Texture = Readonly<Record<(typeof PLACEMENT)[number], number>> & { readonly mode: TextureMode };

@@ -36,7 +36,7 @@ const SHARED: Record<string, Query> = {
 const OF_TEXTURES: Record<string, Query> = {
   ...SHARED,
   normalized_coords: ({ mode }) => Number(mode.sampler!.normalizedCoordinates),
-  num_mipmap_levels: ({ mode }) => mode.levels,
+  num_mipmap_levels: ({ mode }) => (mode.levels > 1 ? mode.levels : 0),
   num_samples: () => 0,
   force_unnormalized_coords: () => 0,
   filter_mode: ({ mode }) => Number(mode.sampler!.filtersTexels),
@@ -54,5 +54,5 @@ function query(c: Decoder, on: TextureOperation['on'], queries: Record<string, Q
 
 export const queries: Family = {
   txq: (c) => (c.has('level') ? query(c, 'texture', SIZES, c.word(2)) : query(c, 'texture', OF_TEXTURES)),
-  suq: (c) => query(c, 'surface', { ...SHARED, memory_layout: () => 1 }),
+  suq: (c) => query(c, 'surface', { ...SHARED, memory_layout: () => 0 }),
 };
