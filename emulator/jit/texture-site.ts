@@ -9,7 +9,8 @@ import {
 import type { RegionContext } from './data-emitter';
 import { ROW, TEXTURE } from './state';
 import { placementCell, TextureRoutine } from './texture-routine';
-import type { Callable } from './wasm/function';
+import { memory, op, splat } from './wasm/code';
+import { WasmFunction, type Callable } from './wasm/function';
 
 /** What texture and surface instructions need of the machine. */
 export interface TextureRuntime {
@@ -21,11 +22,29 @@ export interface TextureRuntime {
 }
 
 const HANDLE = TEXTURE.handle / 4;
-const HANDLE_HIGH = (TEXTURE.handle + ROW) / 4;
+const HANDLE_HIGH = TEXTURE.handleHigh / 4;
+
+const comparers = new WeakMap<WebAssembly.Memory, Callable>();
+
+/** The function from the two words of a handle to the lanes that have it. In JavaScript it would take as long as a fetch. */
+function comparerFor(heap: WebAssembly.Memory): Callable {
+  if (comparers.has(heap)) return comparers.get(heap)!;
+  const wasm = new WasmFunction(2);
+  const quads = Array.from({ length: 8 }, (_, quad) => {
+    const equal = [TEXTURE.handle, TEXTURE.handleHigh].map((start, i) =>
+      op('i32x4.eq', memory('v128.load', start + 16 * quad, 0), splat(wasm.parameters[i])),
+    );
+    return op('i32.shl', op('i32x4.bitmask', op('v128.and', equal)), 4 * quad);
+  });
+  const lanes = quads.reduce((a, b) => op('i32.or', a, b));
+  comparers.set(heap, wasm.instantiate('handles', heap, lanes));
+  return comparers.get(heap)!;
+}
 
 /** One texture or surface instruction. It serves the lanes of each object with code compiled for that object's mode. */
 export class TextureSite {
   private readonly routines = new Map<TextureMode, Callable>();
+  private readonly lanesWith: Callable;
   private texture!: Texture;
 
   constructor(
@@ -33,7 +52,9 @@ export class TextureSite {
     private readonly pc: number,
     private readonly operation: TextureOperation,
     private readonly operandCount: number,
-  ) {}
+  ) {
+    this.lanesWith = comparerFor(region.textures.heap.memory);
+  }
 
   /** For generated code. Returns an exit or zero. */
   readonly run = (lanes: number): number => {
@@ -43,9 +64,7 @@ export class TextureSite {
       const first = lowestLane(rest);
       const low = words[HANDLE + first];
       const high = words[HANDLE_HIGH + first];
-      let same = 0;
-      for (let lane = first; lane < 32; lane++)
-        if (words[HANDLE + lane] === low && words[HANDLE_HIGH + lane] === high) same |= 1 << lane;
+      const same = this.lanesWith(low, high);
       const found = textures.find(low, high, this.operation.on);
       const status = typeof found === 'string' ? this.refuse(same & rest, found) : this.serve(same & rest, found);
       if (status) return status;
