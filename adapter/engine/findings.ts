@@ -43,7 +43,7 @@ const KIND_OF_FAULT: Record<Fault['kind'], FindingKind> = {
 };
 
 export function withSourceNames(message: string): string {
-  return message.replace(/\b_Z\w+/g, (symbol) => displayName(symbol));
+  return message.replace(/\b(_Z|__nv_static_)\w+/g, (symbol) => displayName(symbol));
 }
 
 /** The frames of a stack of pcs that are in the user's own files or, if none is, all that have a line. */

@@ -12,8 +12,15 @@ function start(): void {
   started = true;
 }
 
+/** With -rdc, nvcc puts the length and the text of a name for the file before each static kernel or variable. */
+export function withoutFilePrefix(symbol: string): string {
+  const prefix = /^__nv_static_(\d+)_/.exec(symbol);
+  return prefix ? symbol.slice(prefix[0].length + Number(prefix[1]) + 1) : symbol;
+}
+
 /** `_Z3addPfi` gives `add(float*, int)`. A name that is not mangled comes back as it is. */
-export function demangle(name: string): string {
+export function demangle(prefixed: string): string {
+  const name = withoutFilePrefix(prefixed);
   if (!name.startsWith('_Z')) return name;
   if (!started) start();
   return demangle_any(name);

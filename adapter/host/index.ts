@@ -1,6 +1,6 @@
 export { OwnBuild } from './build/own-build';
 export { wrapNvcc } from './build/wrapper';
-export { demangle } from './demangle';
+export { demangle, withoutFilePrefix } from './demangle';
 export { examine } from './examine';
 export { checkOutput, writeOutput } from './files';
 export { prepare } from './prepare';

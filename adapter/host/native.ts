@@ -125,7 +125,7 @@ export class NativeTarget implements Target {
     const exit = exitOf(code, signal);
     if (!signal) await server.idle();
     if (server.refusals.length > 0) throw new UserError(server.refusals.join('\nwarpstep: '));
-    return !mustReachUs || server.reached || signal ? exit : explainUnreached(path, exit.status, env);
+    return mustReachUs && !server.reached ? explainUnreached(path, exit, signal !== null, env) : exit;
   }
 
   /** Leaves nothing running, and nothing unread. A descendant could hold the pipes open for ever. */

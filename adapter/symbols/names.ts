@@ -1,4 +1,4 @@
-import { demangle } from '../host/index';
+import { demangle, withoutFilePrefix } from '../host/index';
 
 /** An operator's name, whose brackets open nothing, or else one character. */
 const PIECES = /\boperator\b ?(?:\(\)|\[\]|<=>|<<=?|>>=?|->\*?|[<>]=?|[\w :*&]+)? ?|[^]/g;
@@ -29,13 +29,14 @@ function parse(text: string): ParsedName {
   return { parts, parameters };
 }
 
-const parseSymbol = (symbol: string): ParsedName => parse(symbol.startsWith('_Z') ? demangle(symbol) : symbol);
+const parseSymbol = (symbol: string): ParsedName => parse(demangle(symbol));
 
 export const withoutSpaces = (text: string): string => text.replace(/\s+/g, '');
 
 /** A function or variable as the source names it, without parameters. */
 export function displayName(symbol: string): string {
-  return symbol.startsWith('_Z') ? parseSymbol(symbol).parts.join('::') || symbol : symbol;
+  const name = withoutFilePrefix(symbol);
+  return name.startsWith('_Z') ? parseSymbol(name).parts.join('::') || name : name;
 }
 
 /** The namespaces, classes and functions around a name, and then the name. */
@@ -44,7 +45,8 @@ export function partsOf(symbol: string): string[] {
 }
 
 export function lastName(symbol: string): string {
-  return symbol.startsWith('_Z') || symbol.includes('::') ? partsOf(symbol).at(-1)! : symbol;
+  const name = withoutFilePrefix(symbol);
+  return name.startsWith('_Z') || name.includes('::') ? partsOf(name).at(-1)! : name;
 }
 
 /** Whether the parts that a user typed are the last of these. Template arguments may be left out. */

@@ -16,7 +16,8 @@ import { ScopeView } from './viewpoint';
 /** `mapPath` turns a path in the debug information into one on this machine. */
 export function createSymbols(device: Device, mapPath = (path: string): string => path): Symbols {
   const modules = new WeakMap<Module, ModuleMap>();
-  const moduleOf = (module: Module): ModuleMap => cached(modules, module, () => new ModuleMap(module, mapPath));
+  const moduleOf = (module: Module): ModuleMap =>
+    cached(modules, module, () => new ModuleMap(module, mapPath, moduleOf));
   const functionOf = (code: DeviceFunction): FunctionMap => moduleOf(code.module).functionOf(code);
 
   function locate(pc: number): { code: FunctionMap; index: number } {

@@ -11,7 +11,7 @@ import { needsCompiler, NVCC } from '../support/compiler';
 describe('programs built by the user', () => {
   needsCompiler();
   let cwd: string;
-  const nvcc = (...args: string[]) => execFileSync(NVCC!, args, { cwd });
+  const nvcc = (...args: string[]) => execFileSync(NVCC!, args, { cwd, stdio: 'pipe' });
 
   before(() => {
     cwd = folderWith({
@@ -31,7 +31,14 @@ describe('programs built by the user', () => {
     assert.deepEqual(warpstep(['run', './twice.sh'], { cwd }), { status: 0, stdout: 'hello\nHELLO\n', stderr: '' });
   });
 
-  it('gives the flag that mends a static runtime, or a program that never calls it', () => {
+  it("runs one with nvcc's default, the static runtime", () => {
+    for (const flags of [[], ['-Xcompiler=-no-pie,-rdynamic']]) {
+      nvcc('-arch=sm_89', ...flags, 'a.o', '-o', 'plain');
+      assert.deepEqual(warpstep(['run', './plain'], { cwd }), { status: 0, stdout: 'hello\n', stderr: '' });
+    }
+  });
+
+  it('gives the flag that mends a stripped static runtime, or a program that never calls it', () => {
     nvcc('-arch=sm_89', '-Xlinker=-s', 'a.o', '-o', 'static');
     for (const [program, cause] of [
       ['./static', /static runtime/],
@@ -42,6 +49,13 @@ describe('programs built by the user', () => {
       assert.match(stderr, cause);
       assert.match(stderr, /-cudart=shared/);
     }
+  });
+
+  it('names -static as the cause when nothing can be loaded into a program', () => {
+    nvcc('-arch=sm_89', '-Xcompiler=-static', 'a.o', '-o', 'sealed');
+    const { status, stderr } = warpstep(['run', './sealed'], { cwd });
+    assert.equal(status, 125);
+    assert.match(stderr, /sealed is linked with -static/);
   });
 
   it('gives the flag that mends a program with no PTX', () => {

@@ -12,9 +12,9 @@ import { type Nvcc, openNvcc, requirePlainPath } from './nvcc';
 import type { BuildContext } from './tool';
 
 const LINK_INPUT = /^[^-].*\.(o|a|so(\.\d+)*)$/;
-const CHOOSES_LINKING = /^--?(rdc|relocatable-device-code)(=|$)/;
-/** How nvcc fails on a source that needs separate compilation. */
-const FAILS_UNLINKED = /Unresolved extern (function|variable)|requires separate compilation mode/;
+/** How a source that needs separate compilation fails. To the host compiler, an `extern` variable is defined twice. */
+const FAILS_UNLINKED =
+  /Unresolved extern (function|variable)|requires separate compilation mode|error: redefinition of/;
 /** How it warns that a source gets its own copy of what it declares, which matters if another file defines that. */
 const WARNS_UNLINKED = /is treated as a static definition|in whole program compilation mode/;
 const MISSING_HEADER = /(?<=fatal error: )\w+(?=\.h: No such file)/g;
@@ -26,6 +26,10 @@ interface Result {
   readonly diagnostics: string;
   /** For want of `-rdc=true`. That failure alone is cached, so that a later run need not find it out again. */
   readonly failed: boolean;
+}
+
+function choosesLinking(args: readonly string[]): boolean {
+  return args.some((arg) => /^--?(rdc|relocatable-device-code)(=|$)/.test(arg));
 }
 
 /** Builds sources for one request. */
@@ -57,7 +61,8 @@ export class Compiler {
     const { outputs, flags } = await this.compileAll(sources, '-c');
     const name = basename(sources[0], extname(sources[0]));
     const args = [...outputs, ...this.libraries, '-cudart=shared', `-L${shimFolder}`, ...flags, '-Xlinker=--trace'];
-    const { output, diagnostics } = await this.step(`Linking ${name}`, args, name, (_, trace) => {
+    const task = `Linking ${name}${flags === this.flags ? '' : ' with -rdc=true'}`;
+    const { output, diagnostics } = await this.step(task, args, name, (_, trace) => {
       const paths = trace
         .split('\n')
         .filter(Boolean)
@@ -84,18 +89,16 @@ export class Compiler {
     mode: Mode,
   ): Promise<{ outputs: string[]; flags: readonly string[] }> {
     let { flags } = this;
-    const hasOthers = sources.length + this.libraries.length > 1;
-    const chosen = flags.some((flag) => CHOOSES_LINKING.test(flag));
+    const hasOthers = sources.filter((source) => languageOf(source) === 'cu').length + this.libraries.length > 1;
     const needsLinking = ({ failed, diagnostics }: Result): boolean =>
-      !chosen && (failed || (hasOthers && WARNS_UNLINKED.test(diagnostics)));
+      failed || (hasOthers && !choosesLinking(flags) && WARNS_UNLINKED.test(diagnostics));
     let results = await inParallel(sources, (source) => this.compile(source, mode, flags), needsLinking);
     if (results.some(needsLinking)) {
       flags = [...flags, '-rdc=true'];
       results = await inParallel(sources, (source) => this.compile(source, mode, flags));
     }
     for (const { diagnostics } of results) this.show(diagnostics);
-    if (!results.some(({ failed }) => failed)) return { outputs: results.map(({ output }) => output), flags };
-    throw new UserError('The program needs separate compilation. Take -rdc=false out of the compiler arguments.');
+    return { outputs: results.map(({ output }) => output), flags };
   }
 
   private compile(source: string, mode: Mode, flags: readonly string[]): Promise<Result> {
@@ -105,11 +108,12 @@ export class Compiler {
     // nvcc knows extensions only in lower case.
     const language = /[A-Z]/.test(extname(source)) ? ['-x', languageOf(source)!] : [];
     const args = [mode, ...language, source, ...flags, '-MD'];
-    return this.step(`Compiling ${name}`, args, output, (built) => {
+    const readsOf = (built: string): Reads => {
       const rule = readFileSync(join(built, output.replace(/\.\w+$/, '.d')), 'utf8');
       const files = prerequisitesOf(rule).map((path) => (path.startsWith('/') ? path : `${this.context.cwd}/${path}`));
       return { files: [source, ...files], binaries: [], folders: this.nvcc.includeFolders };
-    });
+    };
+    return this.step(`Compiling ${name}`, args, output, readsOf, languageOf(source) === 'cu' && !choosesLinking(flags));
   }
 
   private async step(
@@ -117,13 +121,14 @@ export class Compiler {
     args: readonly string[],
     output: string,
     readsOf: (folder: string, stdout: string) => Reads,
+    mayLackLinking = false,
   ): Promise<Result> {
     const { env, listener } = this.context;
     const { folder, facts } = await cached(env, [this.nvcc.identity, args, output], async (scratch) => {
       listener.progress(task);
       const { ok, stdout, stderr } = await this.nvcc.run([...args, '-o', join(scratch, output)], scratch);
       const diagnostics = withoutNoise(stderr);
-      if (ok || FAILS_UNLINKED.test(diagnostics))
+      if (ok || (mayLackLinking && FAILS_UNLINKED.test(diagnostics)))
         return { facts: { failed: !ok, diagnostics }, reads: readsOf(scratch, stdout) };
       this.show(diagnostics);
       refuseClosedLibraries(diagnostics.match(MISSING_HEADER) ?? [], 'The program');

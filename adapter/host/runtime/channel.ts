@@ -25,8 +25,8 @@ export class Channel {
 
   /** Takes over a socket that was accepted with `pauseOnConnect`. */
   constructor(accepted: Socket) {
-    // A stream allocates for every read, which makes a large copy several times slower. `onread` does not, but a server
-    // cannot ask for it, so the handle moves to a socket that can.
+    // A stream allocates for every read, which makes a large copy twice as slow. `onread` does not, but a server
+    // cannot ask for it, so the handle moves to a socket that can. Node 20 and 22 both allow that, though neither says so.
     const buffer = Buffer.allocUnsafe(RECEIVE_BYTES);
     const onread = { buffer, callback: (length: number): boolean => this.receive(buffer.subarray(0, length)) };
     this.socket = new Socket({ handle: Reflect.get(accepted, '_handle'), onread } as SocketConstructorOpts);

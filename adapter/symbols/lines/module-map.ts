@@ -1,5 +1,5 @@
 import { normalize } from 'node:path';
-import type { DeviceFunction, Module, SourceLocation } from '../../../emulator/index';
+import type { DeviceFunction, Module, SourceLocation, Variable } from '../../../emulator/index';
 import type { SourceLine } from '../api';
 import { DebugInfo } from '../dwarf/info';
 import { cached, lazy } from '../lazy';
@@ -17,6 +17,7 @@ export class ModuleMap {
   constructor(
     readonly module: Module,
     private readonly mapPath: (path: string) => string,
+    private readonly mapOf: (linked: Module) => ModuleMap,
   ) {
     this.info = new DebugInfo(module.ptx);
     this.ptxPath = normalize(module.ptx.name);
@@ -29,6 +30,13 @@ export class ModuleMap {
 
   functionOf(code: DeviceFunction): FunctionMap {
     return cached(this.functions, code, () => new FunctionMap(this, code));
+  }
+
+  /** Among modules that are linked, only the one that defines a variable knows its type. */
+  definerOf(variable: Variable): ModuleMap {
+    return this.mapOf(
+      this.module.linked.find(({ ptx }) => ptx.variables.get(variable.name) === variable) ?? this.module,
+    );
   }
 
   allFunctions(): FunctionMap[] {

@@ -31,7 +31,7 @@ export class Scope implements Names {
     const reachable = this.launch?.kernel.sharedVariables.map(({ declaration }) => declaration.name);
     const seen = ({ symbol, placed }: StaticVariable): boolean =>
       placed.declaration.space !== 'shared' || (reachable?.includes(symbol) ?? this.site !== undefined);
-    return this.modules.flatMap((module) => [...staticsOf(module).values()].filter(seen));
+    return [...new Set(this.modules.flatMap((module) => [...staticsOf(module).values()]))].filter(seen);
   });
 
   operandOf(variable: StaticVariable): Operand {

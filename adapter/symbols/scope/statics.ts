@@ -57,6 +57,10 @@ const statics = new WeakMap<ModuleMap, Map<string, StaticVariable>>();
 /** By PTX name. */
 export function staticsOf(module: ModuleMap): ReadonlyMap<string, StaticVariable> {
   return cached(statics, module, () => {
-    return new Map(Array.from(module.module.variables, ([name, placed]) => [name, new StaticVariable(module, placed)]));
+    const variableOf = (placed: PlacedVariable): StaticVariable => {
+      const definer = module.definerOf(placed.declaration);
+      return definer === module ? new StaticVariable(module, placed) : staticsOf(definer).get(placed.declaration.name)!;
+    };
+    return new Map(Array.from(module.module.variables, ([name, placed]) => [name, variableOf(placed)]));
   });
 }
