@@ -2,14 +2,24 @@ import { program } from 'commander';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { measureConditions } from './conditions';
 import { measureParse } from './parse';
 import { measurePause } from './pause';
 import { printScores, type Score } from './report';
 import { measureStartup } from './startup';
+import { measureStops } from './stops';
 import { measureKernels, type Contest } from './throughput';
+import { measureWatchpoints } from './watchpoints';
 import { WORKLOADS } from './workloads';
 
-const LATENCIES = { parse: measureParse, startup: measureStartup, pause: measurePause };
+const LATENCIES = {
+  parse: measureParse,
+  startup: measureStartup,
+  pause: measurePause,
+  conditions: measureConditions,
+  watchpoints: measureWatchpoints,
+  stops: measureStops,
+};
 const NAMES = ['kernels', ...Object.keys(WORKLOADS), ...Object.keys(LATENCIES)];
 
 async function bench(filters: string[], contest: Contest): Promise<void> {

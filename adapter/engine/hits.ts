@@ -86,7 +86,9 @@ export function describeHits(
     const namer: Namer = (at, length) =>
       program.symbols.valueAt(warp, lane, at, length) ?? bufferElementAt(program, stack[0], at, length);
     // Each thread has its own register or local, though the addresses are the same.
-    const peers = hits.filter((other) => other.write === write && (!target.frame || other.lane === lane));
+    const sharing = hits.filter((other) => other.write === write && (!target.frame || other.lane === lane));
+    // A write by a lane that was not asked about still has its part in the new value.
+    const peers = write ? sharing : sharing.filter((other) => hasLane(lanes, other.lane));
     for (const element of elementsOf(program, target, address, size, brief || target.frame ? undefined : namer)) {
       const verb = write ? (read ? 'updated' : 'wrote') : 'read';
       const key = `${target.frame && lane} ${verb} ${element.name}`;

@@ -15,12 +15,6 @@ describe('data breakpoints', () => {
 
   const enter = (file = memory) => editor.debug(file, [], { stopOnEntry: true });
 
-  async function hitsToTheEnd(): Promise<string[]> {
-    const hits = [];
-    while (!(await editor.go()).startsWith('exited')) hits.push(editor.lastStop.text!);
-    return hits;
-  }
-
   it('stop just after a write to a shared element, on its line and lane', async () => {
     await editor.debug(memory, { fill: { hitCondition: '1' } });
     const { id } = await editor.watch({ variablesReference: await editor.open('Shared', 'tile', '[3]'), name: '[7]' });
@@ -47,7 +41,7 @@ describe('data breakpoints', () => {
   it('watch reads of a shared element in every block', async () => {
     await enter();
     await editor.watch('tile[3][7]', { accessType: 'read' });
-    assert.deepEqual(await hitsToTheEnd(), [
+    assert.deepEqual(await editor.hitsToTheEnd(), [
       `block (0,0,0) thread (3,7,0) read tile[3][7] ${at('read')}: 31`,
       `block (1,0,0) thread (3,7,0) read tile[3][7] ${at('read')}: 131`,
     ]);
@@ -57,7 +51,7 @@ describe('data breakpoints', () => {
     await enter();
     await editor.watch('tile[3][7]', { accessType: 'readWrite', condition: 'blockIdx.x == 1' });
     assert.deepEqual(
-      (await hitsToTheEnd()).map((hit) => hit.split(' ')[4]),
+      (await editor.hitsToTheEnd()).map((hit) => hit.split(' ')[4]),
       ['wrote', 'wrote', 'read'],
     );
   });
@@ -65,14 +59,16 @@ describe('data breakpoints', () => {
   it('watch a whole allocation, and name the element', async () => {
     await enter();
     await editor.watch({ variablesReference: await editor.open('Global'), name: 'out' }, { condition: 'value == 218' });
-    assert.deepEqual(await hitsToTheEnd(), [`block (1,0,0) thread (1,1,0) wrote out[73] ${at('store')}: 0 → 218`]);
+    assert.deepEqual(await editor.hitsToTheEnd(), [
+      `block (1,0,0) thread (1,1,0) wrote out[73] ${at('store')}: 0 → 218`,
+    ]);
   });
 
   it('watch a range of addresses', async () => {
     await enter();
     const name = await editor.print('(unsigned long long)&out[31]');
     await editor.watch({ name, asAddress: true, bytes: 8 });
-    assert.deepEqual(await hitsToTheEnd(), [
+    assert.deepEqual(await editor.hitsToTheEnd(), [
       `block (0,0,0) thread (7,3,0) wrote out[31] ${at('store')}: 0 → 118`,
       `block (0,0,0) thread (0,4,0) wrote out[32] ${at('store')}: 0 → 8`,
     ]);
@@ -84,7 +80,7 @@ describe('data breakpoints', () => {
     assert.equal(await editor.go(), 'data breakpoint in transpose @count');
     assert.equal(
       editor.lastStop.text,
-      `block (0,0,0) thread (0,4,0) and 31 more updated totals.count ${at('count')}: 32 → 64`,
+      `block (0,0,0) thread (0,4,0) and 31 more together updated totals.count ${at('count')}: 32 → 64`,
     );
     assert.equal((await editor.frames())[0].presentationHint, 'subtle');
     assert.equal(await editor.go('next'), 'step in transpose @last');
@@ -93,9 +89,9 @@ describe('data breakpoints', () => {
   it('say why something cannot be watched', async () => {
     await editor.debug(memory, ['fill']);
     for (const [target, reason] of [
-      [{ name: 'x' }, /x belongs to one thread/],
-      [{ name: 'out' }, /write \*out@count/],
-      [{ name: 'x + 1' }, /not in memory/],
+      [{ name: 'out + 1' }, /write \*\(out \+ 1\)@count/],
+      [{ name: '*out@1000' }, /only 512 remain/],
+      [{ name: 'x + 1' }, /no bytes of its own/],
       [{ name: 'nothing' }, /nothing/],
       [{ name: 'tile', asAddress: true }, /not an address/],
       [{ name: '0x10', asAddress: true }, /no memory of the device/],
@@ -122,7 +118,8 @@ describe('data breakpoints', () => {
     const copy = new Marked(join(folderWith({ 'memory.cu': text }), 'memory.cu'));
     await enter(copy);
     const watched = await editor.watch('out[5]');
-    await editor.go('restart');
+    assert.match(await editor.go('restart'), /^data breakpoint in host code/);
+    assert.equal(await editor.go(), 'entry in transpose @first');
     assert.equal(await editor.go(), 'data breakpoint in transpose @store');
     writeFileSync(copy.path, text.replace('= 7;', '= 8;'));
     await editor.go('restart');

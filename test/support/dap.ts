@@ -122,6 +122,13 @@ export class Editor extends DebugClient {
     return values;
   }
 
+  /** Continues to the end, and gives the text of each stop on the way. */
+  async hitsToTheEnd(): Promise<string[]> {
+    const hits = [];
+    while (!(await this.go()).startsWith('exited')) hits.push(this.lastStop.text!);
+    return hits;
+  }
+
   async frames(threadId = this.lastStop.threadId): Promise<DebugProtocol.StackFrame[]> {
     return (await this.ask('stackTrace', { threadId })).stackFrames;
   }
