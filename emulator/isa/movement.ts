@@ -8,6 +8,8 @@ import type { Word } from './values/word';
 
 const VALUES = [...BITS, ...INTEGERS, 'f16', 'f16x2', 'bf16', 'bf16x2', 'f32', 'f64', 'b128'] as const;
 const SPACES = ['global', 'const', 'local', 'shared', 'shared::cta', 'param', 'param::entry', 'param::func'] as const;
+/** The bit that marks each kind of opaque reference. A texture or surface object has none of them. */
+const REFERENCE_TAGS = { texref: 61, samplerref: 62, surfref: 63 } as const;
 const CACHE_HINTS = /^(?:c[agsv]|lu|w[bt]|nc|weak|L[12]::\w+)$/;
 
 /** Every access is done before the next begins, which is an order that any scope and ordering allows. */
@@ -129,6 +131,11 @@ export const movement: Family = {
   },
 
   isspacep: (c) => c.write(0, 'pred', isIn(requiredSpace(c), c.read(1, 'u64'))),
+
+  istypep(c) {
+    const tag = REFERENCE_TAGS[c.type(['texref', 'samplerref', 'surfref'])];
+    c.write(0, 'pred', c.read(1, 'u64').high!.field(tag - 32, 1, true));
+  },
 
   prefetch: hint,
   prefetchu: hint,

@@ -83,19 +83,20 @@ const compare: Primary = (c) => {
   return [(a, b) => a.like(1).where(test(a, b)), false];
 };
 
-/** Stands for any value too large to saturate otherwise. */
-const HUGE = 1n << 62n;
-
 function shift(direction: 'shl' | 'shr'): Primary {
   return (c) => {
     const clamps = c.required(['clamp', 'wrap']) === 'clamp';
-    const operation: Operation = (a, { low }) => {
-      const shifted = a[direction](clamps ? low.min(32) : low.and(31));
-      return shifted.unless(shifted.isNegative().and(a.isNegative().not()), HUGE);
-    };
+    // The intermediate result has 34 bits.
+    const operation: Operation = (a, { low }) =>
+      a[direction](clamps ? low.min(32) : low.and(31))
+        .shl(30)
+        .shr(30);
     return [operation, nextIsSigned(c)];
   };
 }
+
+/** Stands for an unsigned product that 64 signed bits cannot hold: it saturates in the same way. */
+const HUGE = 1n << 62n;
 
 /** The destination's type has no effect: the result is signed if anything that goes into it is. */
 function multiplyAdd(c: Decoder): void {

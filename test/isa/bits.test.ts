@@ -39,6 +39,19 @@ describe('logic and bit fields', () => {
     })),
   );
 
+  itComputes(
+    'lop3 with a predicate',
+    ['and', 'or'].map((operation) => ({
+      code: `lop3.${operation}.b32 $0|$1, $a, $b, $c, 0x80, $d;`,
+      inputs: ['b32', 'b32', 'b32', 'pred'],
+      outputs: ['b32', 'pred'],
+      reference: (a, b, c, q) => [
+        a & b & c,
+        operation === 'and' ? BigInt((a & b & c) !== 0n) & q : BigInt((a & b & c) !== 0n) | q,
+      ],
+    })),
+  );
+
   itComputes('shl and shr, which clamp the count', [
     ...BITS.map((type) => form(`shl.${type}`, type, [type, SHIFT], (a, b) => a << least(b, 64n))),
     ...[...BITS, 'u16', 's16', ...LONG_INTEGERS].map((type) =>
