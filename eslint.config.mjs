@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 // Each list runs from top to bottom. A folder imports only from the folders after it.
-const ADAPTER_LAYERS = ['cli', 'dap', 'engine', 'symbols', 'host'];
+const ADAPTER_LAYERS = ['cli', 'library', 'dap', 'terminal', 'engine', 'symbols', 'host'];
 const EMULATOR_LAYERS = ['machine', 'checks', 'jit', 'isa', 'ptx'];
 
 const folders = (names, start = '(\\.\\./)+') => ({

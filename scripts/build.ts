@@ -1,5 +1,5 @@
 import { build, type BuildOptions, type Plugin } from 'esbuild';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { licenceNotices } from './licences';
 import { ROOT } from './root';
@@ -20,7 +20,7 @@ const DEMANGLER: Plugin = {
 
 const OPTIONS = {
   absWorkingDir: ROOT,
-  entryPoints: { warpstep: 'adapter/cli/main.ts', extension: 'extension/main.ts' },
+  entryPoints: { warpstep: 'adapter/cli/main.ts', extension: 'extension/main.ts', library: 'adapter/library/index.ts' },
   outdir: 'dist',
   bundle: true,
   platform: 'node',
@@ -49,6 +49,7 @@ function writeAtomically(path: string, contents: Uint8Array | string): void {
 async function main(): Promise<void> {
   const { outputFiles, metafile } = await build(OPTIONS);
   for (const { path, contents } of outputFiles) writeAtomically(path, contents);
+  writeAtomically(join(ROOT, 'dist', 'library.d.ts'), readFileSync(join(ROOT, 'adapter/library/api.ts')));
   writeAtomically(join(ROOT, 'dist', 'third-party-licences.txt'), licenceNotices(Object.keys(metafile.inputs)));
 }
 

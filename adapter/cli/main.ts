@@ -2,7 +2,8 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { FAILURE_STATUS, messageOf, UserError } from '../errors';
-import { addBuildOptions, addProgramOptions, attributesOf } from './options';
+import type { DebugOptions } from './debug';
+import { addBuildOptions, addDebugOptions, addProgramOptions, attributesOf, withLongFlags } from './options';
 import { REPORT_FORMATS, type ReportOptions } from './report';
 import { print } from './terminal';
 
@@ -25,9 +26,17 @@ async function main(argv: readonly string[]): Promise<number> {
       status = await run(attributesOf(program, argv.slice(separator + 1), options), { format, report });
     });
 
+  addDebugOptions(addProgramOptions(warpstep.command('debug')))
+    .description("Debug a program in the terminal, with gdb's commands.")
+    .action(async (program: string[], { scripts, batch, ...options }: DebugOptions) => {
+      const { debug } = await import('./debug');
+      status = await debug(attributesOf(program, argv.slice(separator + 1), options), { scripts, batch });
+    });
+
   addBuildOptions(warpstep.command('build'))
     .description("Run your own build, such as make or cmake, with warpstep's compiler flags.")
     .usage('[options] -- <command>')
+    .showHelpAfterError('Put "--" before the build command, as in: warpstep build -- make -B')
     .argument('[command...]', 'The build command, with its arguments.')
     .action(async (words: string[], options: object) => {
       const [command, ...args] = [...words, ...argv.slice(separator + 1)];
@@ -52,7 +61,7 @@ async function main(argv: readonly string[]): Promise<number> {
     .description('Show what is installed, what is missing, and how to get it.')
     .action(async () => void (status = await (await import('./doctor')).doctor()));
 
-  await warpstep.parseAsync(argv.slice(0, separator), { from: 'user' });
+  await warpstep.parseAsync(withLongFlags(argv.slice(0, separator)), { from: 'user' });
   return status;
 }
 

@@ -1,7 +1,8 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import * as z from 'zod/mini';
 import { launchAttributes, type LaunchAttributes, parseAttributes } from '../engine/index';
 import { UserError } from '../errors';
+import type { Script } from './debug';
 
 type Name = keyof LaunchAttributes;
 
@@ -57,9 +58,49 @@ export function addProgramOptions(command: Command): Command {
         '--param <value>',
         `With no host program: the kernel's next parameter, such as ${forms}.`,
       );
-    } else if (!NOT_OPTIONS.includes(name)) command.addOption(optionFor(name));
+    } else if (name === 'sourceFileMap') command.addOption(sourceMapOption());
+    else if (!NOT_OPTIONS.includes(name)) command.addOption(optionFor(name));
   }
   return command;
+}
+
+export function addDebugOptions(command: Command): Command {
+  const script = (flags: string, description: string, make: (text: string) => Script): Option => {
+    const option = new Option(flags, description).argParser((text, list: Script[] = []) => [...list, make(text)]);
+    option.attributeName = (): string => 'scripts';
+    return option;
+  };
+  return command
+    .addOption(optionFor('stopOnEntry'))
+    .addOption(
+      script('--ex <command>', 'Run a command first; also -ex. It can be repeated.', (command) => ({ command })),
+    )
+    .addOption(script('-x, --command <file>', 'Run the commands of a file first.', (file) => ({ file })))
+    .addOption(
+      script('--play <file>', 'Like -x, but show each command. Then end, unless this is a terminal.', (file) => ({
+        file,
+        played: true,
+      })),
+    )
+    .option('--batch', 'End after those commands.');
+}
+
+/** gdb's users write some long options with one dash. */
+export function withLongFlags(argv: readonly string[]): readonly string[] {
+  return argv[0] === 'debug' ? argv.map((word) => (/^-(ex|batch)$/.test(word) ? `-${word}` : word)) : argv;
+}
+
+function sourceMapOption(): Option {
+  const option = new Option(
+    '--source-map <from=to>',
+    'Where a folder or file of code built elsewhere is on this machine.',
+  );
+  option.attributeName = (): string => 'sourceFileMap';
+  return option.argParser((text, map: Record<string, string> = {}) => {
+    const [, from, to] = /^(.+?)=(.+)$/s.exec(text) ?? [];
+    if (!from) throw new InvalidArgumentError('Write it as from=to.');
+    return { ...map, [from]: to };
+  });
 }
 
 /** Those that choose our compiler flags. */

@@ -5,7 +5,7 @@ import { formatOf, render, type ReportOptions } from './report';
 import { Interruption } from './signals';
 import { hasColour, print, showStatus } from './terminal';
 
-const FINDINGS_STATUS = 66;
+export const FINDINGS_STATUS = 66;
 
 function report(findings: readonly Finding[], options: ReportOptions): void {
   const format = formatOf(options);

@@ -7,8 +7,11 @@ export class Interruption {
   /** The status that a shell would report, once a signal has come. */
   status: number | undefined;
 
-  constructor(private readonly stop: () => void) {
-    for (const signal of ENDING_SIGNALS) process.once(signal, () => this.raise(signal));
+  constructor(
+    private readonly stop: () => void,
+    signals: readonly NodeJS.Signals[] = ENDING_SIGNALS,
+  ) {
+    for (const signal of signals) process.once(signal, () => this.raise(signal));
   }
 
   raise(signal: NodeJS.Signals): void {

@@ -4,6 +4,7 @@ import { Debugger, type DebuggerListener, type Stop } from '../engine/index';
 import { messageOf, UserError } from '../errors';
 import { breakpointHandlers, toBreakpoint } from './breakpoints';
 import { Client, type Handlers } from './client';
+import { ConsoleCommands } from './commands';
 import { DebugConsole } from './console';
 import { controlHandlers, toStopped } from './control';
 import { dataBreakpointHandlers } from './data-breakpoints';
@@ -24,7 +25,7 @@ export class Adapter extends DebugSession {
     this.console.folder = folder;
     this.inspector.forget();
   });
-  private readonly handlers: Handlers = {
+  private readonly plain: Handlers = {
     ...this.lifecycle.handlers,
     ...this.inspector.handlers,
     ...controlHandlers(this.engine, this.client, () => this.inspector.forget()),
@@ -32,6 +33,15 @@ export class Adapter extends DebugSession {
     ...memoryHandlers(this.engine, this.client, () => this.inspector.invalidate()),
     ...dataBreakpointHandlers(this.engine, this.client, this.inspector),
   };
+  private readonly commands: ConsoleCommands = new ConsoleCommands(
+    this.engine,
+    this.client,
+    this.console,
+    this.inspector,
+    this.lifecycle,
+    this.plain,
+  );
+  private readonly handlers: Handlers = { ...this.plain, ...this.commands.handlers };
   /** While a handler runs: the events that it causes, which must follow its response. */
   private heldEvents: Event[] | undefined;
 
@@ -97,6 +107,7 @@ export class Adapter extends DebugSession {
         this.client.send('breakpoint', { reason: 'changed', breakpoint: toBreakpoint(this.client, status) }),
       ended: (status): void => {
         this.inspector.forget();
+        this.commands.ended(status);
         this.lifecycle.end(status);
       },
     };
@@ -107,5 +118,6 @@ export class Adapter extends DebugSession {
     if (reason !== 'focus') this.inspector.forget();
     if (message && reason !== 'exception') this.console.log([message]);
     this.client.send('stopped', toStopped(stop));
+    this.commands.stopped(stop);
   }
 }

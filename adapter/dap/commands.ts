@@ -1,9 +1,10 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import type { Debugger, StackFrame } from '../engine/index';
+import type { Debugger, StackFrame, Stop } from '../engine/index';
 import { messageOf } from '../errors';
 import { Interpreter } from '../terminal/index';
 import type { Client, Handlers } from './client';
 import type { DebugConsole } from './console';
+import { Gutter } from './gutter';
 import type { Inspector } from './inspector';
 import type { Lifecycle } from './lifecycle';
 
@@ -11,9 +12,10 @@ const PREFIX = /^\s*(?:`|-exec(?:\s+|$))/;
 
 /** Terminal commands in the Debug Console. What is not one goes on to the inspector, as an expression. */
 export class ConsoleCommands {
-  readonly interpreter: Interpreter;
+  private readonly interpreter: Interpreter;
   /** While a command runs: what it has printed, which becomes the response. */
   private reply: string | undefined;
+  private readonly gutter: Gutter;
   private editorFrame: StackFrame | undefined;
 
   constructor(
@@ -22,7 +24,10 @@ export class ConsoleCommands {
     private readonly console: DebugConsole,
     private readonly inspector: Inspector,
     lifecycle: Lifecycle,
+    /** Those of the editor's own requests, which the ones here stand in front of. */
+    private readonly plain: Handlers,
   ) {
+    this.gutter = new Gutter(engine, client);
     this.interpreter = new Interpreter(engine, {
       colour: false,
       showsStops: true,
@@ -33,18 +38,21 @@ export class ConsoleCommands {
         client.send('continued', { threadId: engine.threads()[0].id, allThreadsContinued: true });
       },
       restart: (changes) => lifecycle.restartWith(changes).then(() => true),
+      kill: () => engine.terminate(),
       quit: () => void engine.terminate().then(() => lifecycle.end()),
     });
   }
 
   readonly handlers: Handlers = {
+    setBreakpoints: (args: DebugProtocol.SetBreakpointsArguments) =>
+      this.gutter.setBreakpoints(args, (own) => this.plain.setBreakpoints(own as never) as never),
     evaluate: (args: DebugProtocol.EvaluateArguments) => {
       const isCommand = PREFIX.test(args.expression) && (args.context ?? 'repl') === 'repl';
-      return isCommand ? this.execute(args) : this.inspector.handlers.evaluate(args as never);
+      return isCommand ? this.execute(args) : this.plain.evaluate(args as never);
     },
     completions: (args: DebugProtocol.CompletionsArguments) => {
       const line = args.text.slice(0, this.client.columnFromClient(args.column) - 1);
-      if (!PREFIX.test(line)) return this.inspector.handlers.completions(args as never);
+      if (!PREFIX.test(line)) return this.plain.completions(args as never);
       this.follow(args.frameId);
       const command = line.replace(PREFIX, '');
       const { start, names } = this.interpreter.complete(command);
@@ -52,9 +60,20 @@ export class ConsoleCommands {
     },
   };
 
+  ended(status: number): void {
+    this.interpreter.ended(status);
+  }
+
+  stopped(stop: Stop): void {
+    this.interpreter.stopped(stop);
+    // The engine removes a temporary breakpoint once it has announced the stop.
+    if (stop.cause.breakpointIds) queueMicrotask(this.gutter.remember());
+  }
+
   private execute({ expression, frameId }: DebugProtocol.EvaluateArguments): DebugProtocol.EvaluateResponse['body'] {
     this.follow(frameId);
     this.reply = '';
+    const reportBreakpoints = this.gutter.remember();
     try {
       const going = this.interpreter.execute(expression.replace(PREFIX, ''));
       if (going) going.catch((error: unknown) => this.console.log([messageOf(error)]));
@@ -62,6 +81,7 @@ export class ConsoleCommands {
       return { result: this.reply.trimEnd(), variablesReference: 0 };
     } finally {
       this.reply = undefined;
+      reportBreakpoints();
     }
   }
 

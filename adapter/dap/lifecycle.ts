@@ -1,5 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { parseAttributes, type Debugger } from '../engine/index';
+import { parseAttributes, type Debugger, type LaunchAttributes } from '../engine/index';
 import { UserError } from '../errors';
 import { EXCEPTION_FILTERS } from './breakpoints';
 import type { Client, Handlers } from './client';
@@ -71,6 +71,23 @@ export class Lifecycle {
     this.client.send('terminated');
   }
 
+  attributes(): LaunchAttributes {
+    return parseAttributes(this.launched());
+  }
+
+  /** The changes hold for this run only. */
+  async restartWith(changes: Partial<LaunchAttributes>): Promise<void> {
+    const kept = this.launched();
+    const restarted = this.restart({ arguments: { ...kept, ...changes } });
+    this.configuration = kept;
+    await restarted;
+  }
+
+  private launched(): DebugProtocol.LaunchRequestArguments {
+    if (!this.configuration) throw new UserError('No program has been launched.');
+    return this.configuration;
+  }
+
   private initialize(abilities: DebugProtocol.InitializeRequestArguments): DebugProtocol.Capabilities {
     if (abilities.pathFormat === 'uri') throw new UserError('warpstep takes paths, not URIs.');
     this.client.abilities = abilities;
@@ -89,8 +106,8 @@ export class Lifecycle {
   }
 
   private async restart({ arguments: given }: DebugProtocol.RestartArguments): Promise<void> {
-    if (!this.configuration) throw new UserError('No program has been launched.');
-    const loaded = this.load({ noDebug: this.configuration.noDebug, ...(given ?? this.configuration) });
+    const launched = this.launched();
+    const loaded = this.load({ noDebug: launched.noDebug, ...(given ?? launched) });
     const attempt = this.attempts;
     this.client.send('continued', { threadId: this.engine.threads()[0].id, allThreadsContinued: true });
     try {

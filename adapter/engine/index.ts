@@ -4,7 +4,7 @@ export type { BreakpointInfo, BreakpointRequest } from './breakpoints';
 export { Debugger, type DebuggerListener, type Viewer } from './debugger';
 export type { Instruction } from './disassembly';
 export { FINDING_KINDS, type Finding } from './findings';
-export { formatAddress, formatDim3, formatLanes, formatThread } from './lanes';
+export { formatAddress, formatDim3, formatLanes, hasLane } from './lanes';
 export type { BreakpointSite } from './placement';
 export { leadingFrame, type StackFrame } from './program';
 export type { BreakpointStatus } from './roster';

@@ -27,11 +27,12 @@ describe('the precompiled example', () => {
     assert.doesNotMatch(dwarf, /\/\w+\//);
   });
 
-  it('draws the Mandelbrot set under `npm start`, with nothing on PATH', () => {
+  it('is debugged, and draws the Mandelbrot set, under `npm start`, with nothing on PATH', () => {
     const args = manifest.scripts.start.split(' ').slice(2);
     const { status, stdout, stderr } = warpstep(args, { cwd: ROOT, env: { PATH: folderWith() } });
     assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
-    const rows = stdout.split('\n').slice(0, 23);
+    assert.match(stdout, /^Breakpoint 1, stepsToEscape [^]*^Watchpoint 2, mandelbrot[^]*^Breakpoint 3, /m);
+    const rows = stdout.split('(warpstep) continue\n')[2].split('\n');
     // The middle row is the real axis, which the set covers from -2 to 1/4.
     const onAxis = Array.from({ length: 76 }, (_, column) => -2.1 + (2.8 * column) / 76);
     assert.deepEqual(

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../scripts/root';
 import { folderWith, TEST_ENV } from '../support/cli';
@@ -40,6 +40,22 @@ describe('the npm package, installed in a folder with spaces and accents', () =>
 
   it('runs a .ptx file', () => {
     assert.match(warpstep('run', 'mandelbrot.ptx', '--grid', '3', '--block', '40'), /120 CUDA threads in 3 blocks/);
+  });
+
+  describe('as a library', () => {
+    const page = readFileSync(join(ROOT, 'docs/library.md'), 'utf8');
+    const [example, printed] = [...page.matchAll(/^```\w+\r?\n([^]*?)^```/gm)].map(([, text]) => text);
+
+    it("type-checks the manual's example in a strict project, and runs it", () => {
+      writeFileSync(join(project, 'example.mts'), example);
+      const strict = ['--strict', '--exactOptionalPropertyTypes', '--module', 'nodenext', '--target', 'es2022'];
+      run(project, process.execPath, require.resolve('typescript/bin/tsc'), ...strict, 'example.mts');
+      assert.equal(run(project, process.execPath, 'example.mjs'), printed);
+    });
+
+    it('can be required', () => {
+      assert.equal(run(project, process.execPath, '-p', "Object.keys(require('warpstep')).join()"), 'launch\n');
+    });
   });
 
   describe('with a compiler', () => {

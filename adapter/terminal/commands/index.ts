@@ -1,0 +1,23 @@
+import { CommandTable } from '../lookup';
+import { BREAKPOINTS } from './breakpoints';
+import { DATA } from './data';
+import { DEVICE } from './device';
+import { FOCUS } from './focus';
+import { GENERAL } from './general';
+import { RUNNING } from './running';
+import { SOURCE } from './source';
+import { STACK } from './stack';
+import { WATCHPOINTS } from './watchpoints';
+
+/** Every command. Help, completion and the reference in docs/terminal.md all come from here. */
+export const COMMANDS = new CommandTable([
+  RUNNING,
+  BREAKPOINTS,
+  WATCHPOINTS,
+  DATA,
+  STACK,
+  FOCUS,
+  DEVICE,
+  SOURCE,
+  GENERAL,
+]);
