@@ -1,3 +1,5 @@
+export type { Violation, Witness } from './checks/violations';
+export type { LocalArray } from './jit/local-arrays';
 export { GLOBAL_WINDOW, toGeneric } from './isa/address-map';
 export { countLanes, lanesOf, lowestLane } from './isa/lanes';
 export { supportedInstructions } from './isa/table';

@@ -69,14 +69,18 @@ function shuffleSource(c: Decoder, mode: string): [Word, Word] {
 }
 
 function blockBarrier(c: Decoder): void {
-  c.ignore(/^(?:cta|aligned)$/);
+  const aligned = c.has('aligned') || c.instruction.opcode.startsWith('bar.');
+  c.has('cta');
   const action = c.required(['sync', 'arrive', 'red']);
   const reduction = action === 'red' ? c.required(['popc', 'and', 'or']) : undefined;
   const type = reduction && c.type(reduction === 'popc' ? ['u32'] : ['pred']);
   const first = type ? 1 : 0;
   const count = c.operandCount === (type ? 4 : 2) ? c.word(first + 1) : Word.of(0);
   const operands = [c.word(first), count, ...(type ? [c.predicate(c.operandCount - 1)] : [])];
-  const [trues, all] = c.machine.request({ kind: 'barrier', waits: action !== 'arrive', reduces: !!type }, operands);
+  const [trues, all] = c.machine.request(
+    { kind: 'barrier', waits: action !== 'arrive', reduces: !!type, aligned },
+    operands,
+  );
   if (type) c.write(0, type, { popc: trues, and: trues.eq(all), or: trues.ne(0) }[reduction]);
 }
 

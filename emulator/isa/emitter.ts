@@ -29,7 +29,7 @@ export const RESULT_ROWS = 24;
 /** What an instruction needs from other lanes or from the machine, with the operands that it hands over. */
 export type Request =
   /** Operands: the barrier, the thread count or zero, a predicate. Results: how many were true, and of how many. */
-  | { readonly kind: 'barrier'; readonly waits: boolean; readonly reduces: boolean }
+  | { readonly kind: 'barrier'; readonly waits: boolean; readonly reduces: boolean; readonly aligned: boolean }
   /** The first operand is the mask of members. Lanes meet if their names and masks are equal. */
   | { readonly kind: 'collective'; readonly name: string; exchange(data: Exchange, lanes: number): void }
   /** The operands are the words of the arguments. */

@@ -7,6 +7,8 @@ import {
   ENTRY_BYTES,
   GLOBAL_TABLE,
   LOCAL_ENTRY,
+  LOCAL_TABLE,
+  PLACE,
   ROW,
   ROWS,
   SHARED_TABLE,
@@ -36,6 +38,8 @@ export interface AccessForm {
   readonly space: 'generic' | 'global' | 'shared' | 'local';
   readonly bytes: number;
   readonly kind: 'load' | 'poll' | 'store' | 'atomic';
+  /** Whether the code that makes it keeps the shadows of the data rows. */
+  readonly shadowed?: boolean;
 }
 
 /**
@@ -61,7 +65,11 @@ export class AccessRoutine {
   private readonly entry = this.wasm.local();
   private readonly transfer: Transfer;
 
-  constructor(private readonly form: AccessForm) {
+  constructor(
+    private readonly form: AccessForm,
+    /** See `CheckHooks`. The resolver calls it too. */
+    private readonly check: Callable | undefined,
+  ) {
     this.transfer = new Transfer(this.wasm, form);
   }
 
@@ -136,16 +144,19 @@ export class AccessRoutine {
         select(SHARED_TABLE.start, op('i32.shr_u', low, SHARED_TABLE.shift)),
         displacement.set(op('i32.add', load(ENTRY.displacement, entry), warpField(WARP.shared))),
       ],
-      local:
-        this.form.kind === 'atomic'
-          ? br(slow)
-          : [
-              brIf(slow, warpField(WARP.probed)),
-              entry.set(LOCAL_ENTRY),
-              store(LOCAL_ENTRY + ENTRY.start, load(STATE.stack)),
-              store(LOCAL_ENTRY + this.sizeField, op('i32.sub', warpField(WARP.localBytes), load(STATE.stack))),
-              displacement.set(warpField(WARP.local)),
-            ],
+      local: [
+        this.form.kind === 'atomic' ? br(slow) : brIf(slow, warpField(WARP.probed)),
+        when(
+          op('i32.ge_u', op('i32.shr_u', low, LOCAL_TABLE.shift), LOCAL_TABLE.first),
+          select(LOCAL_TABLE.start, op('i32.shr_u', low, LOCAL_TABLE.shift)),
+          [
+            entry.set(LOCAL_ENTRY),
+            store(LOCAL_ENTRY + ENTRY.start, load(STATE.stack)),
+            store(LOCAL_ENTRY + this.sizeField, op('i32.sub', warpField(WARP.localBytes), load(STATE.stack))),
+          ],
+        ),
+        displacement.set(warpField(WARP.local)),
+      ],
     });
   }
 
@@ -214,20 +225,33 @@ export class AccessRoutine {
 
   private move(): Code {
     const { space, kind } = this.form;
+    const shared = space === 'generic' ? op('i32.eq', this.high, WINDOWS.shared) : Number(space === 'shared');
+    const linear = [this.checked(op('select', PLACE.shared, this.entry, shared)), this.transfer.linear()];
     if (space === 'local') return this.interleaved();
-    if (space !== 'generic' || kind === 'atomic') return this.transfer.linear();
-    return when(op('i32.eq', this.high, WINDOWS.local), this.interleaved(), this.transfer.linear());
+    if (space !== 'generic' || kind === 'atomic') return linear;
+    return when(op('i32.eq', this.high, WINDOWS.local), this.interleaved(), linear);
+  }
+
+  private checked(place: Code): Code {
+    if (!this.check) return [];
+    const status = this.wasm.local();
+    const call = this.wasm.call(this.check, [...this.wasm.parameters, this.transfer.displacement, place]);
+    return when(status.tee(call), op('return', status));
   }
 
   /** Each word of local memory is a row, in which a lane has its own column. */
   private interleaved(): Code {
     const physical = (quad: number): Code => {
-      const address = vectorAt(ROWS.address + quad);
+      const address = op(
+        'i32x4.add',
+        vectorAt(ROWS.address + quad),
+        memory('v128.load32_splat', ENTRY.displacement, this.entry),
+      );
       const rowOffset = op('i32x4.shl', op('i32x4.shr_u', address, 2), Math.log2(ROW));
       const column = op('v128.or', op('i32x4.shl', vectorAt(ROWS.laneid + quad), 2), op('v128.and', address, splat(3)));
       return memory('v128.store', ROWS.address + quad, 0, op('v128.or', rowOffset, column));
     };
-    return [QUADS.map(physical), this.transfer.interleaved()];
+    return [QUADS.map(physical), this.checked(PLACE.local), this.transfer.interleaved()];
   }
 
   private noteActivity(): Code {

@@ -1,6 +1,6 @@
 import { Int } from '../isa/values/int';
 import { Word } from '../isa/values/word';
-import type { Base, Cell } from './cells';
+import type { Cell } from './cells';
 import type { Locals } from './locals';
 import { Lowering } from './lowering';
 import { ACTIVITY, ROW, ROWS, STATE } from './state';
@@ -31,7 +31,7 @@ export function atomicLoop(
   const updated = update(Int.fromWords(old, operands[0].signed), ...own).words;
   const differs = old.map((word, i) => word.xor(updated[i])).reduce((a, b) => a.or(b));
 
-  const pointer = (base: Base): Code => (base === 'fixed' ? column : bases.target);
+  const pointer = ({ base }: Cell): Code => (base === 'fixed' ? column : bases.target);
   const lowering = new Lowering({ wasm: locals.wasm, vectors: locals.vectors, pointer }, [differs, ...updated, ...old]);
   const first = (word: Word): Code => opWith('i32x4.extract_lane', [0], lowering.value(word));
   const body = [

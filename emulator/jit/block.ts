@@ -1,9 +1,9 @@
 import type { Word } from '../isa/values/word';
 import { IS_RUNNING, keyOf, row, type Cell } from './cells';
 import type { Locals } from './locals';
-import { Lowering } from './lowering';
-import { ROW } from './state';
-import { brIf, loop, memory, op, type Code } from './wasm/code';
+import { quadLoop, type Store } from './quad-loop';
+import { cleared, type ShadowCode, type Use } from './shadow-code';
+import type { Code } from './wasm/code';
 
 /**
  * Who needs a value that is written to a cell: anyone, later blocks, only this block, or only the access that comes
@@ -24,9 +24,10 @@ interface Write {
 class Run {
   readonly writes = new Map<number, Write>();
   ballot: Word | undefined;
+  readonly uses: Use[] = [];
+  /** The bits of local variables that it sets. */
+  readonly marks = new Map<number, Store>();
 }
-
-const QUAD = 16;
 
 /** The code of one basic block: runs, and between them what must happen in all lanes at once. */
 export class Block {
@@ -40,6 +41,7 @@ export class Block {
     readonly start: number,
     private readonly locals: Locals,
     private readonly masked: boolean,
+    private readonly shadows?: ShadowCode,
   ) {}
 
   wrote(cell: Cell): boolean {
@@ -61,6 +63,17 @@ export class Block {
     this.run.writes.delete(key);
     this.run.writes.set(key, write);
     this.latest.set(key, write);
+  }
+
+  /** Notes that some bits of a variable whose shadow is always kept have been written. */
+  mark(cell: Cell, bits: Word): void {
+    const key = keyOf(cell);
+    this.run.marks.set(key, { cell, value: bits.or(this.run.marks.get(key)?.value ?? 0) });
+  }
+
+  /** Says whether the value might be undefined. The lanes in which it is are left in `STATE.undefinedLanes`. */
+  use(value: Word, where: Word): boolean {
+    return this.shadows !== undefined && !value.uniform && this.run.uses.push({ value, where }) > 0;
   }
 
   /** The running lanes in which a predicate holds, for the code that is added next. */
@@ -101,41 +114,13 @@ export class Block {
   }
 
   private lower(run: Run): Code {
-    const { ballot, column, lanes } = this.locals;
+    const { locals, masked, shadows } = this;
     const stores = [...run.writes.values()].flatMap((write) => {
       const value = this.stored(write);
       return value ? [{ cell: write.cell, value }] : [];
     });
-    if (stores.length === 0 && !run.ballot) return [];
-    const lowering = new Lowering(this.locals, [
-      ...stores.map(({ value }) => value),
-      ...(run.ballot ? [run.ballot] : []),
-    ]);
-    const body = stores.map(({ cell, value }) =>
-      memory(
-        'v128.store',
-        cell.offset,
-        this.locals.pointer(cell.base, false),
-        lowering.value(value),
-        lowering.rescue(cell),
-      ),
-    );
-    if (!run.ballot) return [lowering.beforeLoop, this.eachQuad(body)];
-    const bits = op('i32x4.bitmask', lowering.value(run.ballot));
-    body.push(ballot.update('i32.or', op('i32.shl', bits, op('i32.shr_u', column, 2))));
-    return [lowering.beforeLoop, ballot.set(0), this.eachQuad(body), ballot.update('i32.and', lanes)];
-  }
-
-  private eachQuad(body: Code): Code {
-    const { column, rest, lanes } = this.locals;
-    if (!this.masked) {
-      return [
-        column.set(0),
-        loop((again) => [body, brIf(again, op('i32.ne', column.tee(op('i32.add', column, QUAD)), ROW))]),
-      ];
-    }
-    const firstOfQuad = op('i32.shl', op('i32.and', op('i32.ctz', rest), 28), 2);
-    const afterQuad = op('i32.and', rest, op('i32.shl', -16, op('i32.shr_u', column, 2)));
-    return [rest.set(lanes), loop((again) => [column.set(firstOfQuad), body, brIf(again, rest.tee(afterQuad))])];
+    const marks = [...run.marks.values()].map(({ cell, value }) => cleared({ ...cell, plane: 1 }, value, masked));
+    const shadow = shadows?.before(locals, { stores, uses: run.uses }, quadLoop(locals, masked, marks));
+    return [shadow ?? [], quadLoop(locals, masked, stores, run.ballot)];
   }
 }

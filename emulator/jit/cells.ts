@@ -9,11 +9,13 @@ export interface Cell {
   readonly base: Base;
   readonly offset: number;
   readonly single?: 2 | 4;
+  /** In place of its value: 1 for its undefined bits, and 2 for their origin. */
+  readonly plane?: 1 | 2;
 }
 
 const BASES = { fixed: 0, frame: 1, local: 2, warp: 3, target: 4 } as const;
 
-export const keyOf = ({ base, offset }: Cell): number => offset * 8 + BASES[base];
+export const keyOf = ({ base, offset, plane }: Cell): number => offset * 32 + (plane ?? 0) * 8 + BASES[base];
 
 export const row = (base: Base, offset: number): Word => Word.input({ base, offset } satisfies Cell, false);
 

@@ -3,13 +3,16 @@ import { ControlFlow } from './control-flow';
 import { Dispatcher } from './dispatcher';
 import type { Footprints, Touch } from './footprint';
 import type { FunctionCode } from './function-code';
+import { fillRoutine, type CheckHooks, type Checking } from './instrumentation';
 import { Invariants } from './invariants';
+import { LocalUse } from './local-use';
 import { Locals } from './locals';
 import { RegionEmitter } from './region-emitter';
 import { REGION_SLOTS } from './register-use';
+import { ShadowCode, ShadowCompiler } from './shadow-code';
 import { EXIT, PC_STEP, REGION_SHIFT, STATE, VARIANT, VARIANTS, WARP } from './state';
 import type { TextureRuntime } from './texture-site';
-import { load, store } from './wasm/code';
+import { load, op, store, when, type Code } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
 /** What generated code needs of the machine. */
@@ -19,6 +22,12 @@ export interface Runtime {
   readonly inspectable: boolean;
   readonly resolve: Resolver;
   readonly textures: TextureRuntime;
+  /** Nothing if checks are off. */
+  readonly checks: CheckHooks | undefined;
+  /** See `RegionContext`. */
+  specialValue(): Callable | undefined;
+  /** Fills in `ARRAY_ADDRESSES`. */
+  bindArrays(code: FunctionCode): void;
   functionAt(pc: number): FunctionCode;
   /** Nothing if no register or variable of the function is watched. */
   watchedIn(code: FunctionCode): ((touch: Touch) => boolean) | undefined;
@@ -36,6 +45,8 @@ export class Compiler {
   private readonly missing: Callable;
   private readonly routines = new Map<string, Callable>();
   private readonly invariants = new Map<FunctionCode, Invariants>();
+  private readonly localUses = new Map<FunctionCode, LocalUse>();
+  private shadowing: { readonly compiler: ShadowCompiler; readonly fill: Callable } | undefined;
 
   constructor(private readonly runtime: Runtime) {
     const stub = new WasmFunction(1);
@@ -89,7 +100,10 @@ export class Compiler {
     const title = `${(base - code.entry) / PC_STEP}.${variant} ${code.ptx.name}`;
     this.table.set(
       indexOf(pc, variant),
-      region.locals.wasm.instantiate(title, runtime.memory, region.flow.assemble(blocks)),
+      region.locals.wasm.instantiate(title, runtime.memory, [
+        this.bindArrays(code, region.locals),
+        region.flow.assemble(blocks),
+      ]),
     );
   }
 
@@ -118,8 +132,9 @@ export class Compiler {
     const flow = new ControlFlow(locals, base, code.entry + PC_STEP * slots.length, masked);
     const routine = (form: AccessForm): Callable => this.routine(form, stepping);
     const invariants = this.invariantsOf(code);
+    const [checking, specialValue] = [this.checking(code, masked), this.runtime.specialValue()];
     const emitter = new RegionEmitter(
-      { code, locals, flow, invariants, inspectable, footprints, textures, routine },
+      { code, locals, flow, invariants, inspectable, footprints, textures, checking, specialValue, routine },
       base,
       masked,
       addStops,
@@ -138,6 +153,45 @@ export class Compiler {
     return emitter;
   }
 
+  private checking(code: FunctionCode, masked: boolean): Checking | undefined {
+    const { checks: hooks, memory } = this.runtime;
+    if (!hooks) return undefined;
+    this.shadowing ??= { compiler: new ShadowCompiler(memory), fill: fillRoutine(memory) };
+    return {
+      hooks,
+      shadows: new ShadowCode(this.shadowing.compiler, masked),
+      localUse: this.localUseOf(code),
+      fill: this.shadowing.fill,
+    };
+  }
+
+  private bindArrays(code: FunctionCode, { wasm }: Locals): Code {
+    if (code.arrays.size === 0) return [];
+    const stale = op(
+      'i32.or',
+      op('i32.ne', load(STATE.arraysOwner), code.entry),
+      op('i32.ne', load(STATE.arraysStack), load(STATE.stack)),
+    );
+    return when(
+      stale,
+      op(
+        'drop',
+        wasm.call(() => (this.runtime.bindArrays(code), 0), []),
+      ),
+    );
+  }
+
+  localUseOf(code: FunctionCode): LocalUse {
+    if (!this.localUses.has(code))
+      this.localUses.set(code, new LocalUse(code, this.invariantsOf(code), this.runtime.inspectable));
+    return this.localUses.get(code)!;
+  }
+
+  /** After a change to what all code must do. */
+  invalidateAll(): void {
+    for (let index = 0; index < this.table.length; index++) this.table.set(index, this.missing);
+  }
+
   invariantsOf(code: FunctionCode): Invariants {
     if (!this.invariants.has(code)) this.invariants.set(code, new Invariants(code, this.runtime.inspectable));
     return this.invariants.get(code)!;
@@ -145,8 +199,9 @@ export class Compiler {
 
   private routine(form: AccessForm, stepping: boolean): Callable {
     const key = [...Object.values(form), stepping].join();
-    const { memory, resolve } = this.runtime;
-    if (!this.routines.has(key)) this.routines.set(key, new AccessRoutine(form).instantiate(memory, resolve, stepping));
+    const { memory, resolve, checks } = this.runtime;
+    if (!this.routines.has(key))
+      this.routines.set(key, new AccessRoutine(form, checks?.accessCheck(form)).instantiate(memory, resolve, stepping));
     return this.routines.get(key)!;
   }
 }

@@ -1,4 +1,3 @@
-import { ALL_LANES } from '../isa/lanes';
 import type { Block } from './block';
 import type { FunctionCode } from './function-code';
 import type { Locals } from './locals';
@@ -119,13 +118,11 @@ export class ControlFlow {
   }
 
   private prologue(): Code {
-    const { pc, limit, budget, lanes, bases } = this.locals;
+    const { pc, limit, budget } = this.locals;
     const [depth, limitDepth] = [load(STATE.depth), load(STATE.limitDepth)];
     const elsewhere = op('select', 0, -1, op('i32.lt_u', depth, limitDepth));
     return [
-      [pc.set(load(STATE.pc)), budget.set(load(STATE.budget)), lanes.set(this.masked ? load(STATE.lanes) : ALL_LANES)],
-      [bases.warp.set(load(STATE.warp)), bases.frame.set(load(STATE.frame))],
-      bases.local.set(op('i32.add', load(WARP.local, bases.warp), op('i32.mul', load(STATE.stack), ROW / 4))),
+      [pc.set(load(STATE.pc)), budget.set(load(STATE.budget)), this.locals.prologue(this.masked)],
       limit.set(op('select', load(STATE.limitPc), elsewhere, op('i32.eq', depth, limitDepth))),
     ];
   }

@@ -12,11 +12,12 @@ import { FixedValues, parameterWords, readWords } from './fixed-values';
 import type { Footprints, Touch } from './footprint';
 import { FrameLayout, wordsOf } from './frame-layout';
 import type { FunctionCode } from './function-code';
+import type { Checking } from './instrumentation';
 import type { Invariants } from './invariants';
 import type { Locals } from './locals';
-import { ROW, ROWS, STATE } from './state';
+import { PC_STEP, ROW, ROWS, STATE } from './state';
 import type { TextureRuntime } from './texture-site';
-import { memory, op, type Code } from './wasm/code';
+import { load, memory, op, when, type Code } from './wasm/code';
 import type { Callable } from './wasm/function';
 
 /** What is the same for every instruction of one compilation of a region. */
@@ -30,6 +31,9 @@ export interface RegionContext {
   /** Takes what each instruction touches, if anyone wants to know. */
   readonly footprints: Footprints | undefined;
   readonly textures: TextureRuntime;
+  readonly checking: Checking | undefined;
+  /** The function of `(lanes, pc)` to call where a NaN or infinity is made, if that is of interest. */
+  readonly specialValue: Callable | undefined;
   routine(form: AccessForm): Callable;
 }
 
@@ -90,7 +94,7 @@ export class DataEmitter extends FixedValues {
   load(given: Access): readonly Word[] {
     const access = this.resolveParam(given);
     const slot = this.slotOf(access);
-    if (slot !== undefined) {
+    if (slot !== undefined && !this.mayBeUnwritten(slot)) {
       this.touch({ kind: 'local', offset: slot, size: access.bytes, write: false });
       return readWords(slot, access.bytes, (word) => this.block.read(localCell(word)));
     }
@@ -114,11 +118,9 @@ export class DataEmitter extends FixedValues {
     words.forEach((word, i) => {
       const cell = localCell((slot >> 2) + i);
       const shift = 8 * (slot & 3);
-      const merged =
-        access.bytes >= 4
-          ? word
-          : Word.of((2 ** (8 * access.bytes) - 1) << shift).select(word.shl(shift), this.block.read(cell));
-      this.write(cell, merged, 'observed');
+      const bits = Word.of(access.bytes >= 4 ? -1 : (2 ** (8 * access.bytes) - 1) << shift);
+      if (this.region.checking?.localUse.tracks(slot)) this.block.mark(cell, bits.and(this.guard()));
+      this.write(cell, access.bytes >= 4 ? word : bits.select(word.shl(shift), this.block.read(cell)), 'observed');
     });
   }
 
@@ -130,6 +132,22 @@ export class DataEmitter extends FixedValues {
     );
     this.block.add(atomicLoop(this.region.locals, lanes, access.bytes, operands, update));
     return Int.fromWords(dataRows(access.bytes));
+  }
+
+  /** The lanes in which a predicate holds, for code that the caller adds next. It and the values must be defined. */
+  protected decide(predicate: Word, values: readonly Word[]): [Code, Code] {
+    const { checking, flow, locals } = this.region;
+    const doubtful = [
+      this.block.use(predicate, Word.of(-1)),
+      ...values.map((value) => this.block.use(value, predicate)),
+    ];
+    const report = (): Code => flow.interruptIf(locals.wasm.call(checking!.hooks.undefinedUse, [this.pc]), this.pc);
+    return [this.block.ballot(predicate), doubtful.includes(true) ? when(load(STATE.undefinedLanes), report()) : []];
+  }
+
+  /** Such a load is made in the general way, which looks at shadows. */
+  private mayBeUnwritten(offset: number): boolean {
+    return this.region.checking?.localUse.mayBeUnwritten((this.pc - this.code.entry) / PC_STEP, offset) ?? false;
   }
 
   private touch(touch: Touch): void {
@@ -152,10 +170,9 @@ export class DataEmitter extends FixedValues {
     const words = space === 'shared' || space === 'local' ? [address.low] : address.words;
     words.forEach((word, i) => this.block.write({ base: 'fixed', offset: ROWS.address + ROW * i }, word, 'scratch'));
     data.forEach((word, i) => this.block.write({ base: 'fixed', offset: ROWS.data + ROW * i }, word, 'scratch'));
-    const lanes = this.block.ballot(this.guard().and(where ?? -1));
-    this.block.add(
-      flow.interruptIf(locals.wasm.call(this.region.routine({ space, bytes, kind }), [lanes, this.pc]), this.pc),
-    );
+    const [lanes, check] = this.decide(this.guard().and(where ?? -1), words);
+    const routine = this.region.routine({ space, bytes, kind, shadowed: this.region.checking !== undefined });
+    this.block.add([check, flow.interruptIf(locals.wasm.call(routine, [lanes, this.pc]), this.pc)]);
     return lanes;
   }
 

@@ -5,7 +5,7 @@ import type { Variable } from '../ptx/syntax';
 import { invariant, row, STACK_POINTER } from './cells';
 import type { FunctionCode } from './function-code';
 import { hasNativeFma } from './native-fma';
-import { PARAMETERS, ROWS, STATE, WARP } from './state';
+import { ARRAY_ADDRESSES, PARAMETERS, ROWS, STATE, WARP } from './state';
 
 /** The part of an emitter that needs no place in a basic block: values that are fixed throughout a call. */
 export class FixedValues implements Pick<Emitter, 'nativeFma' | 'addressOf' | 'warpValue' | 'laneValue'> {
@@ -19,6 +19,8 @@ export class FixedValues implements Pick<Emitter, 'nativeFma' | 'addressOf' | 'w
     const { frame, linker } = this.code;
     const offset = typeof symbol === 'string' ? undefined : frame.variableOffsets.get(symbol);
     if (offset !== undefined) return Int.fromWords([STACK_POINTER.add(offset)]).widen();
+    const array = [...this.code.arrays.keys()].indexOf(symbol as Variable);
+    if (array >= 0) return Int.fromWords([invariant('fixed', ARRAY_ADDRESSES.start + 4 * array)]).widen();
     const parameter = this.code.parameters.find(({ declaration }) => declaration === symbol);
     if (parameter) return Int.constant(PARAMETERS.address + parameter.offset, true);
     const address = typeof symbol === 'string' ? linker.functionNamed(symbol)?.entry : linker.addressOf(symbol);

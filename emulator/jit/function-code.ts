@@ -4,6 +4,7 @@ import { alignUp } from '../ptx/types';
 import type { Footprints } from './footprint';
 import { FrameLayout, type DefinedFunction } from './frame-layout';
 import { listingOf, type Listing } from './listing';
+import { separateArrays, type LocalArray } from './local-arrays';
 import { RegisterUse } from './register-use';
 
 /** What the names in a function stand for. */
@@ -13,6 +14,9 @@ export interface Linker {
   /** In the variable's own state space. Nothing if no module defines it. */
   addressOf(variable: Variable): number | undefined;
   functionNamed(name: string): FunctionCode | undefined;
+  /** Chooses among the orders in which divergent lanes may run. */
+  readonly seed: number | undefined;
+  localArraysOf(code: FunctionCode): readonly LocalArray[];
   /** Whether the machine itself provides a function of this name. */
   isSystemCall(name: string): boolean;
 }
@@ -29,6 +33,7 @@ export class FunctionCode {
   readonly parameterBytes: number = 0;
   private cachedFrame: FrameLayout | undefined;
   private cachedListing: Listing | undefined;
+  private cachedArrays: ReturnType<typeof separateArrays> | undefined;
   private cachedUse: RegisterUse | undefined;
 
   constructor(
@@ -49,7 +54,18 @@ export class FunctionCode {
   }
 
   get listing(): Listing {
-    return (this.cachedListing ??= listingOf(this.ptx.body));
+    return (this.cachedListing ??= listingOf({ ...this.ptx.body, instructions: this.separated[0] }, this.linker.seed));
+  }
+
+  /** The local arrays that have addresses of their own, with their offsets in the frame. */
+  get arrays(): ReadonlyMap<Variable, number> {
+    return this.separated[1];
+  }
+
+  private get separated(): ReturnType<typeof separateArrays> {
+    return (this.cachedArrays ??= separateArrays(this.ptx.body, this.frame.variableOffsets, () =>
+      this.linker.localArraysOf(this),
+    ));
   }
 
   get registerUse(): RegisterUse {

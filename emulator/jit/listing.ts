@@ -93,9 +93,9 @@ function basicBlocks(body: Body): [Block[], Graph] {
   ];
 }
 
-export function listingOf(body: Body): Listing {
+export function listingOf(body: Body, seed: number | undefined): Listing {
   const [blocks, graph] = basicBlocks(body);
-  const order = orderBlocks(graph);
+  const order = orderBlocks(graph, seed);
   const slots: Slot[] = [];
   const starts: number[] = [];
   order.forEach((id, place) => {

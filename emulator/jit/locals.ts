@@ -1,6 +1,8 @@
-import type { Base } from './cells';
+import { ALL_LANES } from '../isa/lanes';
+import type { Base, Cell } from './cells';
 import type { Surroundings } from './lowering';
-import { op, type Code, type Local } from './wasm/code';
+import { ROW, STATE, WARP } from './state';
+import { load, op, type Code, type Local } from './wasm/code';
 import { WasmFunction } from './wasm/function';
 
 /** The locals of a region's function. */
@@ -29,8 +31,22 @@ export class Locals implements Surroundings {
     target: this.wasm.local(),
   };
 
-  pointer(base: Base, single: boolean): Code {
+  /** Holds `STATE.plane`. */
+  readonly plane = this.wasm.local();
+
+  pointer({ base, single, plane }: Cell): Code {
     if (base === 'fixed') return single ? 0 : this.column;
-    return single ? this.bases[base] : op('i32.add', this.bases[base], this.column);
+    const start = plane ? op('i32.add', this.bases[base], op('i32.mul', this.plane, plane)) : this.bases[base];
+    return single ? start : op('i32.add', start, this.column);
+  }
+
+  /** Finds the running group's lanes and frames. */
+  prologue(masked: boolean): Code {
+    const { lanes, bases, plane } = this;
+    return [
+      [lanes.set(masked ? load(STATE.lanes) : ALL_LANES), plane.set(load(STATE.plane))],
+      [bases.warp.set(load(STATE.warp)), bases.frame.set(load(STATE.frame))],
+      bases.local.set(op('i32.add', load(WARP.local, bases.warp), op('i32.mul', load(STATE.stack), ROW / 4))),
+    ];
   }
 }

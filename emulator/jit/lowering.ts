@@ -1,5 +1,5 @@
 import type { Scalar, Word } from '../isa/values/word';
-import { keyOf, type Base, type Cell } from './cells';
+import { keyOf, type Cell } from './cells';
 import { memory, op, opWith, shuffle, splat, type Code, type Local } from './wasm/code';
 import type { WasmFunction } from './wasm/function';
 
@@ -18,7 +18,7 @@ export interface Surroundings {
   /** The `v128` locals, which each loop uses afresh: the baseline compiler slows down with their number. */
   readonly vectors: Local[];
   /** The address that a cell's offset counts from. */
-  pointer(base: Base, single: boolean): Code;
+  pointer(cell: Cell): Code;
 }
 
 const SHIFT = /^i32x4\.sh/;
@@ -105,8 +105,9 @@ export class Lowering {
     return operation === 'shuffle' ? shuffle(operands[0], operands[1], detail as number[]) : op(operation, operands);
   }
 
-  private read({ base, offset, single }: Cell): Code {
-    const pointer = this.around.pointer(base, single !== undefined);
+  private read(cell: Cell): Code {
+    const { offset, single } = cell;
+    const pointer = this.around.pointer(cell);
     if (single === 2) return splat(memory('i32.load16_u', offset, pointer));
     return memory(single ? 'v128.load32_splat' : 'v128.load', offset, pointer);
   }

@@ -11,12 +11,14 @@ import { row, STACK_POINTER } from './cells';
 import { DataEmitter, localCell, type RegionContext } from './data-emitter';
 import { notDefined } from './fixed-values';
 import { argumentOffsets, sizeOf } from './frame-layout';
+import { checkBefore, checkEntry } from './instrumentation';
 import { fallsThrough, type Slot } from './listing';
 import { EXIT, PC_STEP, ROW, TEXTURE, WARP } from './state';
 import { rowsFrom } from './texture-routine';
 import { TextureSite } from './texture-site';
 import { op, type Code } from './wasm/code';
 
+const PRODUCT = /^(?:mul|mad|div)/;
 const wordsIn = (value: Operand): number => Math.ceil((sizeOf(value) ?? 8) / 4);
 
 /** Adds the instructions of a region to basic blocks, one after another. */
@@ -34,7 +36,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     /** Adds the tests for a debugger's stops, before the code at a pc. */
     private readonly addStops: (emitter: RegionEmitter, pc: number) => void,
   ) {
-    super(region, new Block(start, region.locals, masked));
+    super(region, new Block(start, region.locals, masked, region.checking?.shadows));
     this.blocks = [this.block];
   }
 
@@ -44,7 +46,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
   }
 
   startBlock(pc: number): void {
-    this.blocks.push((this.block = new Block(pc, this.region.locals, this.masked)));
+    this.blocks.push((this.block = new Block(pc, this.region.locals, this.masked, this.region.checking?.shadows)));
     this.open = true;
     if (pc & 1) this.addStops(this, pc);
   }
@@ -60,11 +62,20 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     [this.slot, this.pc, this.decoder] = [slot, pc, new Decoder(instruction, this)];
     this.guard = () => (instruction.guard ? this.decoder.predicate(instruction.guard) : Word.of(-1));
     try {
+      checkBefore(this, instruction);
       emitInstruction(instruction, this);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.refuseWhere(Word.of(-1), error.message);
     }
+  }
+
+  override writeRegister(register: Register, words: readonly Word[]): void {
+    const { checking } = this.region;
+    if (checking && PRODUCT.test(this.slot?.instruction.opcode)) {
+      for (const word of words) if (word.operation.includes('.sh')) checking.shadows.products.add(word);
+    }
+    super.writeRegister(register, words);
   }
 
   refuseWhere(predicate: Word, message: string): void {
@@ -78,6 +89,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
 
   /** Empties the room for `alloca`, and copies parameters that are declared as registers. */
   enter(): void {
+    checkEntry(this);
     if (this.code.frame.dynamicStack !== undefined) this.store(counterAt(this.dynamicStack()), [Word.of(0)]);
     const { results, parameters } = this.code.ptx;
     parameters.forEach((parameter, i) => {
@@ -94,7 +106,9 @@ export class RegionEmitter extends DataEmitter implements Emitter {
       return this.ask(EXIT.jump, [target]);
     }
     if (fallsThrough(this.slot, (this.pc - entry) / PC_STEP)) return;
-    this.leave(this.region.flow.branch(this.pc, targets[0], this.block.ballot(this.guard())));
+    const [taken, check] = this.decide(this.guard(), []);
+    this.block.add(check);
+    this.leave(this.region.flow.branch(this.pc, targets[0], taken));
   }
 
   call(target: string | Int, results: readonly Operand[], parameters: readonly Operand[]): void {
@@ -162,6 +176,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     operands.forEach((word, i) =>
       this.block.write({ base: 'warp', offset: WARP.exchange + ROW * i }, word, 'observed'),
     );
+    if (status !== EXIT.request) this.block.add(this.decide(Word.of(-1), operands)[1]);
     this.leave(this.region.flow.exit(status, this.pc));
   }
 

@@ -42,6 +42,24 @@ export const STATE = fields(0, 4, [
   /** The lanes that take a branch, and where to. */
   'taken',
   'target',
+  /** The function and stack address for which `ARRAY_ADDRESSES` holds. */
+  'arraysOwner',
+  'arraysStack',
+  /** Every byte of a block's memory has its undefined bits this much further on, and their origin twice as far. */
+  'plane',
+  /** Those that are about to use an undefined value. */
+  'undefinedLanes',
+  'findRaces',
+  /** The time by which races are judged: now, and when the launch, the block's turn and its last barrier began. */
+  'epoch',
+  'launchEpoch',
+  'turnEpoch',
+  'barrierEpoch',
+  /** A range of epochs whose accesses are known to be ordered before the whole running block. */
+  'knownStart',
+  'knownSize',
+  /** Whether any thread of the launch has released anything. */
+  'released',
   'ntid.x',
   'ntid.y',
   'ntid.z',
@@ -73,11 +91,22 @@ export const WARP = {
     'maxDepth',
     /** Whether a register or local variable of one of its lanes is watched. */
     'probed',
+    /** Whether it has held an undefined value, and whether it has run a fence. */
+    'tainted',
+    'fenced',
   ]),
-  ...fields(ROW, ROW, ['tid.x', 'tid.y', 'tid.z', 'exchange']),
-  results: ROW * (4 + OPERAND_ROWS),
+  ...fields(ROW, ROW, [
+    'tid.x',
+    'tid.y',
+    'tid.z',
+    /** When each lane last ran `__syncwarp`, and with which lanes. */
+    'syncEpoch',
+    'syncLanes',
+    'exchange',
+  ]),
+  results: ROW * (6 + OPERAND_ROWS),
   /** Row `d - 1` holds where each lane goes on at depth `d`. No PTX address leads here. */
-  returns: ROW * (4 + OPERAND_ROWS + RESULT_ROWS),
+  returns: ROW * (6 + OPERAND_ROWS + RESULT_ROWS),
 };
 
 export const ROWS = fields(2 * ROW, ROW, [
@@ -90,6 +119,16 @@ export const ROWS = fields(2 * ROW, ROW, [
   'data',
 ]);
 
+/** The shadows of the eight data rows, and the origin of an undefined value that is about to be used. */
+export const SHADOW_ROWS = fields(320 * ROW, 8 * ROW, ['bits', 'origins', 'used']);
+/** In an origin: arithmetic has been done on the value. */
+export const COMPUTED = 1 << 31;
+/** Where an access lies, unless it is in a global object, whose entry stands for it. */
+export const PLACE = { local: 0, shared: 1 } as const;
+
+/** The local addresses of the running function's arrays. */
+export const ARRAY_ADDRESSES = { start: 352 * ROW, count: 1024 } as const;
+
 /** An object that addresses can fall in. */
 export const ENTRY = fields(0, 4, [
   /** The low word of its address. No object crosses a multiple of 4 GiB. */
@@ -101,6 +140,9 @@ export const ENTRY = fields(0, 4, [
   /** A range that holds all watched bytes. */
   'watchStart',
   'watchSize',
+  /** Whether some bytes may be unwritten, and what turns an eighth of a physical address into that of their bits. */
+  'tracked',
+  'bitmap',
 ]);
 export const ENTRY_BYTES = 32;
 
@@ -126,6 +168,8 @@ export const TEXTURE = {
 };
 /** For reads and then for writes, a bit for each byte that may be watched, by the low bits of its address. */
 export const WATCH_BITS = { start: 10 * 2 ** 16, bytes: 2 ** 17 } as const;
+/** Below its first entry lie the addresses of the stack itself. */
+export const LOCAL_TABLE = { start: 14 * 2 ** 16, shift: 20, first: 2 } as const;
 export const GLOBAL_TABLE = { start: 2 ** 20, shift: 25 } as const;
 
 export const HEAP_START = GLOBAL_TABLE.start + (GLOBAL_WINDOW.size / 2 ** GLOBAL_TABLE.shift) * ENTRY_BYTES;

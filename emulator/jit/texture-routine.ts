@@ -55,7 +55,10 @@ export class TextureRoutine extends DataEmitter implements TextureUnit {
     private readonly rejected: Reject,
   ) {
     const locals = new Locals();
-    super({ ...caller, locals, flow: new ReturningFlow(locals), footprints: undefined }, new Block(pc, locals, true));
+    super(
+      { ...caller, locals, flow: new ReturningFlow(locals), footprints: undefined, checking: undefined },
+      new Block(pc, locals, true),
+    );
     this.pc = pc;
     this.operands = rowsFrom(TEXTURE.operands, operandCount);
   }

@@ -30,7 +30,7 @@ function misuse(object: MemoryObject, form: AccessForm): string | undefined {
 }
 
 function describe({ name, size, space, address }: MemoryObject): string {
-  if (space === 'local') return `the thread's ${bytes(size)} of local memory`;
+  if (space === 'local' && !name) return `the thread's ${bytes(size)} of local memory`;
   if (space === 'param') return `the kernel's ${bytes(size)} of parameters`;
   return name ? `${name} (${bytes(size)})` : `the allocation of ${bytes(size)} at ${hex(address)}`;
 }

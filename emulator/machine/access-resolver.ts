@@ -1,13 +1,17 @@
 import { WINDOWS } from '../isa/address-map';
 import { lowestLane } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
-import { EXIT, ROWS, SINK } from '../jit/state';
+import { EXIT, PLACE, ROWS, SINK } from '../jit/state';
 import { explainAccess, objectFor, writes } from './access-faults';
 import type { Cause, Faults } from './faults';
 import type { Machine } from './machine';
+import type { PlacedObject } from './objects';
 import type { Observer } from './observer';
-import { physicalAddress, strideOf } from './thread-memory';
+import { inStack, physicalAddress, strideOf } from './thread-memory';
 import type { Warp } from './warp';
+
+const placeOf = ({ space, entries }: PlacedObject): number =>
+  space === 'local' || space === 'shared' ? PLACE[space] : entries[0];
 
 /** Decides lane by lane the accesses that generated code cannot: mixed objects, watched bytes and faults. */
 export class AccessResolver {
@@ -20,9 +24,10 @@ export class AccessResolver {
   ) {}
 
   /** A faulty read gives zeros, and a faulty write is dropped. Under a debugger the first fault stops before that. */
-  resolve(warp: Warp, form: AccessForm, lanes: number): number {
+  resolve(warp: Warp, form: AccessForm, lanes: number, pc: number): number {
     const { heap } = this.machine;
     const [read, write] = [form.kind !== 'store', writes(form)];
+    const places = new Map<number, number>();
     let faulty = 0;
     for (let rest = lanes; rest; rest &= rest - 1) {
       const lane = lowestLane(rest);
@@ -31,7 +36,11 @@ export class AccessResolver {
       this.physical[lane] = object ? physicalAddress(warp, lane, object, address) : SINK;
       heap.setWord(ROWS.stride + 4 * lane, object ? strideOf(object) : 4);
       if (!object) faulty |= 1 << lane;
-      else if (this.observer.sees(warp, { lane, address, size: form.bytes, read, write }, object)) return EXIT.watch;
+      else if (
+        this.observer.sees(warp, { lane, address: inStack(object, address), size: form.bytes, read, write }, object)
+      )
+        return EXIT.watch;
+      else places.set(placeOf(object), (places.get(placeOf(object)) ?? 0) | (1 << lane));
     }
     if (faulty) {
       if (this.record(warp, faulty, form)) return EXIT.fault;
@@ -39,6 +48,10 @@ export class AccessResolver {
     }
     for (let rest = lanes; rest; rest &= rest - 1)
       heap.setWord(ROWS.address + 4 * lowestLane(rest), this.physical[lowestLane(rest)]);
+    for (const [place, some] of places) {
+      const status = this.machine.checks?.accessCheck(form)(some, pc, 0, place);
+      if (status) return status;
+    }
     return 0;
   }
 

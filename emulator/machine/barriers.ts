@@ -1,3 +1,5 @@
+import type { Arrival } from '../checks/launch-checks';
+import type { Request } from '../isa/emitter';
 import { countLanes, lanesOf, lowestLane } from '../isa/lanes';
 import { ROW, WARP } from '../jit/state';
 import type { Block } from './block';
@@ -14,16 +16,19 @@ export class Barrier {
   private expected = 0;
   private trues = 0;
   private voters = 0;
+  private first: Arrival | undefined;
+  /** Some threads have arrived without waiting. */
+  private partial = false;
 
   constructor(
     private readonly block: Block,
-    id: number,
+    private readonly id: number,
   ) {
     this.name = `barrier ${id}`;
     this.lanes = block.warps.map(() => 0);
   }
 
-  arrive(warp: Warp, group: RunningGroup, { waits, reduces }: { waits: boolean; reduces: boolean }): void {
+  arrive(warp: Warp, group: RunningGroup, { waits, reduces, aligned }: Extract<Request, { kind: 'barrier' }>): void {
     const { lanes } = group;
     this.expected = warp.field(WARP.exchange + ROW + 4 * lowestLane(lanes));
     this.lanes[warp.index] |= lanes;
@@ -31,6 +36,7 @@ export class Barrier {
       this.trues += lanesOf(lanes).filter((lane) => warp.field(WARP.exchange + 2 * ROW + 4 * lane)).length;
       this.voters += countLanes(lanes);
     }
+    this.tellChecks(warp, group, waits, aligned);
     if (waits) group.waitsFor = this.name;
     warp.order.settle(group);
     this.review(warp);
@@ -44,15 +50,33 @@ export class Barrier {
     if (everyone || (this.expected > 0 && 32 * countLanes(this.warps) >= this.expected)) this.release();
   }
 
+  /** Warps may come to a barrier that counts threads from different places, but not to a `__syncthreads()`. */
+  private tellChecks(warp: Warp, group: RunningGroup, waits: boolean, aligned: boolean): void {
+    const { checks } = this.block.launch;
+    if (!checks) return;
+    if (this.expected > 0) checks.signals.arrive(warp, group.lanes, this.id);
+    else if (aligned) {
+      const arrival = { warp, lanes: group.lanes, path: warp.order.pathOf(group) };
+      checks.meet((this.first ??= arrival), arrival);
+    }
+    this.partial ||= !waits;
+  }
+
   private release(): void {
+    const { checks } = this.block.launch;
+    const whole = (this.block.liveWarps & ~this.warps) === 0 && !this.partial;
+    if (whole && this.warps) checks?.order.barrier(this.block);
     for (let rest = this.warps; rest; rest &= rest - 1) {
       const warp = this.block.warps[lowestLane(rest)];
       if (this.voters > 0) this.announce(warp);
+      if (!whole) checks?.signals.pass(warp, warp.order.waitingFor(this.name), this.id);
       warp.order.wake(this.name, this.lanes[warp.index]);
       this.lanes[warp.index] = 0;
       this.block.update(warp);
     }
     this.warps = this.trues = this.voters = 0;
+    this.first = undefined;
+    this.partial = false;
   }
 
   private announce(warp: Warp): void {

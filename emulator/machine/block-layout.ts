@@ -29,9 +29,12 @@ export class BlockLayout {
   readonly stack: StackSize;
   readonly warps: number;
   readonly bytes: number;
+  /** The size without the shadows that checks need. */
+  readonly plane: number;
   /** From the address of a warp. Local memory begins there too. */
   readonly registersEnd: number;
-  private readonly sharedBytes: number;
+  /** With the reserved part. */
+  readonly sharedBytes: number;
   private readonly warpBytes: number;
 
   constructor(
@@ -39,13 +42,15 @@ export class BlockLayout {
     stackBytes: number,
     private readonly shape: Dim3,
     sharedBytes: number,
+    shadowed: boolean,
   ) {
     this.stack = stackFor(resources, stackBytes);
     this.warps = Math.ceil(volume(shape) / 32);
     this.sharedBytes = RESERVED_SHARED.size + alignUp(sharedBytes, ROW);
     this.registersEnd = WARP.returns + ROW * this.stack.depth + this.stack.registerBytes;
     this.warpBytes = this.registersEnd + 32 * this.stack.localBytes;
-    this.bytes = this.sharedBytes + this.warps * this.warpBytes;
+    this.plane = this.sharedBytes + this.warps * this.warpBytes;
+    this.bytes = (shadowed ? 3 : 1) * this.plane;
   }
 
   warpAddress(arena: number, index: number): number {
@@ -66,6 +71,7 @@ export class BlockLayout {
       heap.setWord(warp + WARP.floor, warp + this.registersEnd - stack.registerBytes);
       heap.setWord(warp + WARP.maxDepth, stack.depth);
       for (let column = warp; column < warp + ROW; column += 4) {
+        heap.setWord(column + WARP.syncEpoch, 0);
         heap.setWord(column + WARP['tid.x'], x);
         heap.setWord(column + WARP['tid.y'], y);
         heap.setWord(column + WARP['tid.z'], z);

@@ -42,6 +42,7 @@ export class Block {
       heap.setWord(address + WARP.probed, Number(machine.watches.ofFrames.coverAllThreads));
       this.warps.push(new Warp(machine, this, i, address, (ALL_LANES >>> Math.max(32 * (i + 1) - threads, 0)) | 0));
     }
+    launch.checks?.beginBlock(this, arena, layout.sharedBytes);
     this.liveWarps = this.readyWarps = (ALL_LANES >>> (32 - this.warps.length)) | 0;
   }
 

@@ -1,6 +1,8 @@
 import { ROW, WARP } from '../jit/state';
 import { explainAccess } from './access-faults';
 import type { Cause, Faults } from './faults';
+import { holds } from './objects';
+import { objectSeenBy, physicalAddress } from './thread-memory';
 import type { Warp } from './warp';
 
 /** One thread in a function that the machine provides. Text has one character for each byte. */
@@ -43,6 +45,13 @@ export class Caller {
     const { warp, lane } = this;
     if (!warp.write(lane, Number(address), data))
       this.fault(() => explainAccess(warp, lane, address, { space: 'generic', bytes: data.length, kind: 'store' }));
+  }
+
+  checkPrinted(address: number): void {
+    const { warp, lane } = this;
+    const object = objectSeenBy(warp, lane, address);
+    if (object?.space !== 'local' || !holds(object, address, 4)) return;
+    warp.block.launch.checks?.definedness.print(warp, lane, physicalAddress(warp, lane, object, address));
   }
 
   text(address: bigint, limit = Infinity): string {

@@ -19,15 +19,16 @@ function complete(warp: Warp, collective: Collective, waiting: number): number {
     rest &= ~lanes;
     if (members & warp.live & ~lanes) continue;
     collective.exchange(data, lanes);
+    warp.block.launch.checks?.collective(warp, lanes, members, collective.name, (lane) =>
+      warp.order.pathOf(warp.groupOf(lane)!),
+    );
     done |= lanes;
   }
   return done;
 }
 
 function review(warp: Warp, collective: Collective): void {
-  let waiting = 0;
-  for (const { lanes, waitsFor } of warp.order.all) if (waitsFor === collective.name) waiting |= lanes;
-  const done = complete(warp, collective, waiting);
+  const done = complete(warp, collective, warp.order.waitingFor(collective.name));
   warp.meeting &= ~done;
   if (done) warp.order.wake(collective.name, done);
 }

@@ -45,6 +45,12 @@ export class Device {
     this.machine.tracer = tracer;
   }
 
+  /** Whether making a NaN or an infinity counts as a violation. */
+  findSpecialValues(wanted: boolean): void {
+    if (wanted !== this.machine.findsSpecialValues) this.machine.compiler.invalidateAll();
+    this.machine.findsSpecialValues = wanted;
+  }
+
   /** Allocates and initialises the variables. Nothing is compiled until it runs. Throws `PtxError`. */
   load(ptx: PtxModule): Module {
     return this.link([ptx])[0];

@@ -36,8 +36,11 @@ const stackOf = (warp: Warp, lane: number): number[] => warp.frames(lane).map(({
 export class Faults {
   first: Fault | undefined;
 
+  constructor(private readonly onFault: () => void) {}
+
   /** `explain` is about the lowest of the lanes. */
   record(warp: Warp, lanes: number, explain: () => Cause): void {
+    this.onFault();
     const lane = lowestLane(lanes);
     const stack = stackOf(warp, lane);
     this.first ??= {

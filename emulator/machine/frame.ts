@@ -16,7 +16,8 @@ export class Frame {
     /** Odd in a caller: it is inside its call instruction. */
     readonly pc: number,
     readonly caller: Frame | undefined,
-    private readonly registers: number,
+    /** @internal */
+    readonly registers: number,
     /** @internal */
     readonly stack: number,
   ) {
@@ -34,10 +35,11 @@ export class Frame {
 
   /** Refuses a register that holds an address in the frame, because the code does not read those. */
   setRegister(register: Register, bits: bigint): boolean {
-    const { heap, compiler } = this.warp.machine;
+    const { heap, compiler, checks } = this.warp.machine;
     if (compiler.invariantsOf(this.function).of(register)) return false;
     const value = register.type === 'pred' ? -BigInt(bits !== 0n) : BigInt.asUintN(bitsOf(register.type), bits);
     for (let i = 0; i < wordsOf(register); i++) {
+      if (checks) heap.setWord(this.cell(register, this.lane) + ROW * i + this.warp.block.launch.layout.plane, 0);
       heap.setWord(this.cell(register, this.lane) + ROW * i, Number(BigInt.asIntN(32, value >> BigInt(32 * i))));
     }
     return true;
@@ -52,6 +54,13 @@ export class Frame {
     if (parameter) return PARAMETERS.address + parameter.offset;
     const own = ptx.body.variables.find(({ name }) => name === symbol);
     return (own ? module.placementOf(own) : module.variables.get(symbol))?.address;
+  }
+
+  /** The address that the program itself has for a byte of this frame. It differs inside an array, which has its own. */
+  pointerTo(address: number): number {
+    const offset = address - toGeneric('local', this.stack);
+    if (offset < 0 || offset >= this.function.frame.localBytes) return address;
+    return toGeneric('local', this.warp.machine.arrays.addressOf(this.function, this.stack, offset));
   }
 
   /** Whether the other frame is a call of the same function, through the same chain of call sites. */

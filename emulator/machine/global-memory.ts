@@ -1,3 +1,4 @@
+import type { Checks } from '../checks/checks';
 import { CONSTANT_BAND, GLOBAL_WINDOW } from '../isa/address-map';
 import { ENTRY_BYTES, GLOBAL_TABLE, PARAMETERS } from '../jit/state';
 import type { Heap } from './heap';
@@ -25,24 +26,30 @@ export class GlobalMemory {
   private readonly live = new Set<Placed>();
   private readonly turns = { small: 0, large: 0 };
   private used = 0;
+  /** @internal Whether a launch is under way. */
+  launching = false;
 
-  constructor(private readonly heap: Heap) {
+  constructor(
+    private readonly heap: Heap,
+    private readonly checks: () => Checks | undefined,
+  ) {
     this.setParameterBytes(0);
   }
 
-  /** Nothing if the device is full. The bytes are unspecified, unless `zeroed`. */
+  /** Nothing if the device is full. The bytes are unspecified, unless `zeroed`. They count as written, unless `unwritten`. */
   allocate(
     size: number,
-    origin: { name?: string; space?: Allocation['space']; zeroed?: boolean },
+    origin: { name?: string; space?: Allocation['space']; zeroed?: boolean; unwritten?: boolean },
   ): Allocation | undefined {
     const granule = this.used + size <= LIMITS.globalBytes ? this.freeGranule(size) : undefined;
-    const physical = granule === undefined ? undefined : this.heap.allocate(size, origin.zeroed);
+    const physical = granule === undefined ? undefined : this.claim(size, origin.zeroed);
     if (physical === undefined) return undefined;
     const address =
       GLOBAL_WINDOW.start + granule! * GRANULE + (origin.space === 'const' ? CONSTANT_BAND.offset : MARGIN);
     const object = this.place({ address, size, physical, name: origin.name, space: origin.space ?? 'global' });
     this.live.add(object);
     this.used += size;
+    if (origin.unwritten) this.checks()?.written.track(object);
     return object as Allocation;
   }
 
@@ -53,6 +60,7 @@ export class GlobalMemory {
     this.used -= object.size;
     this.heap.free(object.physical, object.size);
     withdraw(this.heap, object);
+    this.checks()?.written.release(object);
   }
 
   /** The live allocation that holds an address. */
@@ -75,6 +83,30 @@ export class GlobalMemory {
     return this.live as Iterable<MemoryObject> as Iterable<Allocation>;
   }
 
+  /** To call when the host has set some bytes. Those that it copied from the device take the state of their source. */
+  markWritten(address: number, size: number, source?: number): void {
+    const [written, object] = [this.checks()?.written, this.near(address)];
+    if (!written || !object || !holds(object, address, size)) return;
+    const gaps = source === undefined ? [] : this.unwritten(source, size);
+    written.set(object, address - object.address, size, true);
+    for (const gap of gaps) written.set(object, gap.address - source! + address - object.address, gap.size, false);
+  }
+
+  /** The stretches of a range that nothing has written. With checks off there are none. */
+  unwritten(address: number, size: number): { address: number; size: number }[] {
+    const object = this.near(address);
+    const stretches =
+      object &&
+      holds(object, address, size) &&
+      this.checks()?.written.unwritten(object, address - object.address, size);
+    return (stretches || []).map(([offset, length]) => ({ address: object!.address + offset, size: length }));
+  }
+
+  /** @internal */
+  ofEntry(entry: number): PlacedObject {
+    return this.granules.get((entry - GLOBAL_TABLE.start) / ENTRY_BYTES)!;
+  }
+
   /** @internal The object, live or not, that owns the addresses around this one. */
   near(address: number): PlacedObject | undefined {
     return this.granules.get(granuleOf(address));
@@ -93,6 +125,15 @@ export class GlobalMemory {
   /** @internal */
   setParameterBytes(size: number): void {
     this.place({ ...PARAMETERS, size, space: 'param' });
+  }
+
+  /** The race shadow makes way for the program, and forgets what earlier owners of the memory did. */
+  private claim(size: number, zeroed: boolean | undefined): number | undefined {
+    const pool = this.checks()?.pool;
+    const physical =
+      this.heap.allocate(size, zeroed) ?? (pool?.releaseAll() ? this.heap.allocate(size, zeroed) : undefined);
+    if (physical !== undefined && this.launching) pool?.clear(physical, size);
+    return physical;
   }
 
   private place({ address, size, physical, name, space }: Omit<Placed, 'entries' | 'freed'>): Placed {

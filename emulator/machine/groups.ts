@@ -51,9 +51,23 @@ export class Groups {
     return undefined;
   }
 
+  waitingFor(reason: string): number {
+    let lanes = 0;
+    for (const group of this.all) if (group.waitsFor === reason) lanes |= group.lanes;
+    return lanes;
+  }
+
   /** Where a group is, or will go on, at some call depth. */
   positionAt(group: RunningGroup, depth: number): number {
     return depth === group.depth ? group.pc : this.heap.word(this.returnCell(depth, lowestLane(group.lanes)));
+  }
+
+  /** A hash of a group's position and all its return addresses. */
+  pathOf(group: RunningGroup): number {
+    let hash = 0;
+    for (let depth = 1; depth <= group.depth; depth++)
+      hash = (Math.imul(hash, 0x9e3779b1) + this.positionAt(group, depth)) | 0;
+    return hash;
   }
 
   returnCell(depth: number, lane: number): number {

@@ -1,3 +1,5 @@
+import type { LaunchChecks } from '../checks/launch-checks';
+import { Violations, type Violation } from '../checks/violations';
 import { PARAMETERS, STATE } from '../jit/state';
 import type { Block } from './block';
 import { BlockLayout } from './block-layout';
@@ -81,7 +83,11 @@ export function checkLaunch(kernel: DeviceFunction, shape: LaunchShape): void {
 export class Launch {
   /** @internal */
   readonly layout: BlockLayout;
-  private readonly faults = new Faults();
+  /** @internal */
+  readonly checks: LaunchChecks | undefined;
+  /** @internal */
+  readonly found: Violations;
+  private readonly faults = new Faults(() => (this.found.muted = true));
   private readonly scheduler: Scheduler;
   private readonly runner: Runner;
 
@@ -94,14 +100,20 @@ export class Launch {
   ) {
     checkLaunch(kernel, shape);
     const sharedBytes = machine.shared.install(kernel.sharedVariables, shape.sharedBytes);
-    this.layout = new BlockLayout(kernel.resources, stackBytes, shape.block, sharedBytes);
+    this.layout = new BlockLayout(kernel.resources, stackBytes, shape.block, sharedBytes, machine.checks !== undefined);
+    machine.heap.setWord(STATE.plane, this.layout.plane);
+    machine.heap.setWord(STATE.findRaces, 1);
+    machine.arrays.reset();
+    this.found = new Violations(machine.options.inspectable);
+    this.checks = machine.checks?.begin(this.found);
     this.scheduler = new Scheduler(machine, this);
     if (this.blocks.length === 0)
       throw new LaunchError(
         'out-of-memory',
         `the device has no room for a block, which needs ${this.layout.bytes} bytes`,
       );
-    this.runner = machine.runner = new Runner(machine, this.scheduler, this.faults);
+    this.runner = machine.runner = new Runner(machine, this, this.scheduler, this.faults);
+    machine.global.launching = true;
     this.publish(parameters, sharedBytes);
     machine.watches.refresh(this, true);
   }
@@ -125,6 +137,22 @@ export class Launch {
     return this.faults.first;
   }
 
+  /** What the checks have found so far. */
+  get violations(): readonly Violation<Warp>[] {
+    return this.found.all as Violation<Warp>[];
+  }
+
+  /** Whether the race shadow has been full, so that a race may have been missed. Ask before the next launch. */
+  get forgotAccesses(): boolean {
+    return this.machine.checks?.pool.forgot ?? false;
+  }
+
+  /** Leaves this launch out of the checks. What it writes still counts as written. */
+  skipChecks(): void {
+    this.found.muted = true;
+    this.machine.heap.setWord(STATE.findRaces, 0);
+  }
+
   /** Runs for about `fuel` warp instructions, or until something happens. */
   run(fuel: number, step?: Step): Outcome {
     if (this.machine.runner !== this.runner) return { kind: 'finished' };
@@ -136,7 +164,9 @@ export class Launch {
 
   abort(): void {
     this.scheduler.release();
-    if (this.machine.runner === this.runner) this.machine.runner = undefined;
+    if (this.machine.runner !== this.runner) return;
+    this.machine.runner = undefined;
+    this.machine.global.launching = false;
   }
 
   private publish(parameters: Uint8Array, sharedBytes: number): void {

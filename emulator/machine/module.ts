@@ -1,5 +1,6 @@
 import type { DefinedFunction } from '../jit/frame-layout';
 import type { Linker } from '../jit/function-code';
+import type { LocalArray } from '../jit/local-arrays';
 import { PARAMETERS } from '../jit/state';
 import { PtxError } from '../ptx/error';
 import type { PtxFunction, PtxModule, Relocation, Variable } from '../ptx/syntax';
@@ -102,6 +103,14 @@ export class Module implements Linker {
   addressOf(variable: Variable): number | undefined {
     const address = this.placementOf(variable)?.address;
     return address !== undefined && variable.space === 'shared' ? address % 2 ** 32 : address;
+  }
+
+  get seed(): number | undefined {
+    return this.machine.options.seed;
+  }
+
+  localArraysOf(code: DeviceFunction): readonly LocalArray[] {
+    return this.machine.options.localArrays?.(code) ?? [];
   }
 
   functionNamed(name: string): DeviceFunction | undefined {

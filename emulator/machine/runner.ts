@@ -1,8 +1,10 @@
+import type { Violation } from '../checks/violations';
 import type { AccessForm } from '../jit/access-routine';
 import { EXIT, STATE } from '../jit/state';
 import { AccessResolver } from './access-resolver';
 import type { Fault, Faults } from './faults';
 import type { RunningGroup } from './groups';
+import type { Launch } from './launch';
 import type { Machine } from './machine';
 import { Observer } from './observer';
 import type { Scheduler } from './scheduler';
@@ -31,6 +33,8 @@ export type Outcome =
   | { readonly kind: 'watch'; readonly warp: Warp; readonly pc: number; readonly hits: readonly WatchHit[] }
   /** Comes once. On an inspectable device the thread is still on its instruction. Running on only counts repeats. */
   | { readonly kind: 'fault'; readonly fault: Fault }
+  /** Comes once for each. On an inspectable device the thread is still on its instruction. The run can go on. */
+  | { readonly kind: 'violation'; readonly violation: Violation<Warp> }
   /** The launch cannot go on. */
   | { readonly kind: 'unsupported'; readonly message: string; readonly warp: Warp; readonly pc: number };
 
@@ -57,6 +61,7 @@ export class Runner {
 
   constructor(
     private readonly machine: Machine,
+    readonly launch: Launch,
     private readonly scheduler: Scheduler,
     private readonly faults: Faults,
   ) {
@@ -69,6 +74,8 @@ export class Runner {
     const { machine, scheduler, transitions, faults } = this;
     const end = machine.clock + fuel;
     for (;;) {
+      const violation = this.launch.found.take() as Violation<Warp> | undefined;
+      if (violation) return { kind: 'violation', violation };
       if (faults.first && !this.faultReported) {
         this.faultReported = true;
         return { kind: 'fault', fault: faults.first };
@@ -91,21 +98,38 @@ export class Runner {
     this.passed = false;
   }
 
+  /** To call first when generated code calls out: the running group is brought up to date. */
+  enter(pc: number): Warp {
+    this.warp.order.readBack(this.group, pc);
+    return this.warp;
+  }
+
+  /** For generated code. */
+  specialValue(lanes: number, pc: number): number {
+    const message = `'${this.machine.code.locate(pc).instruction.opcode}' makes a NaN or an infinity here`;
+    return this.launch.found.report(`special ${pc}`, this.enter(pc), lanes, () => ({
+      kind: 'special-value',
+      severity: 'warning',
+      message,
+      related: [],
+    }));
+  }
+
   /** For generated code. */
   trap(pc: number): number {
-    this.warp.order.readBack(this.group, pc);
+    this.enter(pc);
     return (this.trapped = this.machine.traps.fire(pc, this.warp, this.group.lanes));
   }
 
   /** For generated code. */
   resolve(form: AccessForm, lanes: number, pc: number): number {
-    this.warp.order.readBack(this.group, pc);
-    return this.accesses.resolve(this.warp, form, lanes);
+    this.enter(pc);
+    return this.accesses.resolve(this.warp, form, lanes, pc);
   }
 
   /** For generated code. */
   reject(lanes: number, pc: number, explain: () => string): number {
-    this.warp.order.readBack(this.group, pc);
+    this.enter(pc);
     return this.accesses.fault(this.warp, lanes, () => ({ kind: 'invalid-access', message: explain() }));
   }
 
@@ -120,6 +144,7 @@ export class Runner {
     }
     if (followed) this.moved = followed;
     this.passed = this.between = false;
+    this.launch.checks?.turn(warp.block);
     this.warp = warp;
     this.group = group;
     const { pc } = group;

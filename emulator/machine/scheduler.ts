@@ -92,6 +92,7 @@ export class Scheduler {
 
   release(): void {
     for (const block of this.blocks.splice(0)) {
+      this.launch.checks?.endBlock(block);
       block.released = true;
       for (const warp of block.warps) warp.order.all.length = warp.live = 0;
     }
@@ -100,6 +101,7 @@ export class Scheduler {
   }
 
   private retire(block: Block): void {
+    this.launch.checks?.endBlock(block);
     block.released = true;
     this.blocks.splice(this.cursor, 1);
     this.spareArenas.push(block.arena);
@@ -116,9 +118,11 @@ export class Scheduler {
   }
 
   private newArena(): number | undefined {
-    const { heap } = this.machine;
+    const { heap, checks } = this.machine;
     const { layout } = this.launch;
-    const arena = heap.allocate(layout.bytes);
+    const needed = this.arenas.length === 0;
+    const arena =
+      heap.allocate(layout.bytes) ?? (needed && checks?.pool.releaseAll() ? heap.allocate(layout.bytes) : undefined);
     if (arena !== undefined) layout.prepare(heap, arena, (this.arenas.push(arena) - 1) % LIMITS.multiprocessors);
     return arena;
   }

@@ -69,6 +69,13 @@ export class SharedMemory {
     return holds(this.reserved, address, 1) ? this.reserved : this.granules.get(granuleOf(address));
   }
 
+  atOffset(offset: number): PlacedObject {
+    return (
+      [...this.granules.values()].find(({ physical, size }) => offset >= physical && offset < physical + size) ??
+      this.reserved
+    );
+  }
+
   nearest(address: number): PlacedObject | undefined {
     return [...this.granules.values()].sort((a, b) => Math.abs(a.address - address) - Math.abs(b.address - address))[0];
   }

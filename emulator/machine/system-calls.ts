@@ -18,7 +18,9 @@ function printf(caller: Caller): string {
   const next = (bytes: number): DataView => {
     count++;
     offset = alignUp(offset, bytes) + bytes;
-    return new DataView(caller.read(buffer + BigInt(offset - bytes), bytes).buffer);
+    const address = buffer + BigInt(offset - bytes);
+    caller.checkPrinted(Number(address));
+    return new DataView(caller.read(address, bytes).buffer);
   };
   const text =
     template === 0n

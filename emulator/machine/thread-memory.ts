@@ -1,4 +1,4 @@
-import { toGeneric, WINDOWS } from '../isa/address-map';
+import { isWindowed, toGeneric, WINDOWS } from '../isa/address-map';
 import { ROW, WARP } from '../jit/state';
 import type { Machine } from './machine';
 import { holds, type PlacedObject } from './objects';
@@ -21,8 +21,15 @@ export function objectSeenBy(warp: Warp, lane: number, address: number): PlacedO
   if (windowOf(address) !== 'local') return objectNear(warp.machine, address);
   const stack = warp.groupOf(lane)?.stack;
   if (stack === undefined) return undefined;
+  const array = warp.machine.arrays.near(address);
+  if (array) return array;
   const size = warp.field(WARP.localBytes) - stack;
   return { address: toGeneric('local', stack), size, space: 'local', freed: false, physical: stack, entries: [] };
+}
+
+/** A local array has addresses of its own. This gives the one that the same byte has in the stack. */
+export function inStack(object: PlacedObject, address: number): number {
+  return object.space === 'local' ? toGeneric('local', object.physical + address - object.address) : address;
 }
 
 /** How far apart the words of an object lie in the heap. */
@@ -55,6 +62,29 @@ export function windowAt(warp: Warp, lane: number, at: number): MemoryWindow | u
   return { address, size, words: warp.machine.heap.words, first, wordStride: strideOf(object) / 4, laneStride };
 }
 
+/** Where shadows are kept for each byte, the address of a byte's undefined bits. */
+function shadowOf(warp: Warp, lane: number, object: PlacedObject, address: number): number | undefined {
+  const { checks } = warp.machine;
+  return checks && isWindowed(object.space)
+    ? physicalAddress(warp, lane, object, address) + warp.block.launch.layout.plane
+    : undefined;
+}
+
+function markWritten(warp: Warp, lane: number, object: PlacedObject, address: number, length: number): void {
+  warp.machine.global.markWritten(address, length);
+  for (let i = 0, at; i < length && (at = shadowOf(warp, lane, object, address + i)) !== undefined; i++)
+    warp.machine.heap.bytes[at] = 0;
+}
+
+/** Whether the checks know that some bit of a variable or allocation has never been written. */
+export function isUnwritten(warp: Warp, lane: number, address: number, length: number): boolean {
+  const object = objectSeenBy(warp, lane, address);
+  if (!object || !holds(object, address, length)) return false;
+  for (let i = 0, at; i < length && (at = shadowOf(warp, lane, object, address + i)) !== undefined; i++)
+    if (warp.machine.heap.bytes[at]) return true;
+  return warp.machine.global.unwritten(address, length).length > 0;
+}
+
 /** Copies between a thread's memory and a buffer. Does nothing, and says so, unless it is all inside one object. */
 export function copy(
   warp: Warp,
@@ -69,6 +99,7 @@ export function copy(
   const { bytes } = warp.machine.heap;
   let at = physicalAddress(warp, lane, object, address);
   const gap = strideOf(object) - 4;
+  if (writes) markWritten(warp, lane, object, address, length);
   if (gap === 0 && length > 32) {
     if (writes) bytes.set(buffer.subarray(0, length), at);
     else buffer.set(bytes.subarray(at, at + length));

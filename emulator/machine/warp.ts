@@ -5,7 +5,7 @@ import { Groups, RunningGroup, type Group } from './groups';
 import { coordinates, type Dim3 } from './limits';
 import type { Machine } from './machine';
 import { holds, type MemoryObject } from './objects';
-import { copy, objectSeenBy, windowAt, type MemoryWindow } from './thread-memory';
+import { copy, isUnwritten, objectSeenBy, windowAt, type MemoryWindow } from './thread-memory';
 
 /** Sets of lanes are masks, held as signed numbers. Addresses are generic. */
 export class Warp {
@@ -103,6 +103,11 @@ export class Warp {
 
   write(lane: number, address: number, bytes: Uint8Array): boolean {
     return copy(this, lane, address, bytes, bytes.length, true);
+  }
+
+  /** False with checks off. In local memory it holds for variables, on an inspectable device. */
+  isUnwritten(lane: number, address: number, length: number): boolean {
+    return isUnwritten(this, lane, address, length);
   }
 
   objectAt(lane: number, address: number): MemoryObject | undefined {

@@ -57,13 +57,15 @@ function makeWarp(index: number, { block, mask }: (typeof TEAMS)[string], random
 function itExchanges(statement: string, reference: Reference): void {
   it(statement, () => {
     const random = new Random(statement);
+    // Some lanes read one that is not in their team, and what they get is not compared.
+    const commits = statement.includes('shfl') ? 'warp-sync' : undefined;
     for (const [name, team] of Object.entries(TEAMS)) {
       for (const twoPaths of [false, true]) {
         const warps = Array.from({ length: WARPS }, (_, index) => makeWarp(index, team, random));
         const input = Uint32Array.from(warps.flat().flatMap(({ a, b, c, mask }) => [a, b, c, mask]));
         const buffers = [input, new Uint32Array(input.length / 2)];
         const out = new Uint32Array(
-          runKernel({ ptx: kernel(statement, twoPaths), buffers, grid: WARPS, block: team.block })[1],
+          runKernel({ ptx: kernel(statement, twoPaths), buffers, grid: WARPS, block: team.block, commits })[1],
         );
         warps.flat().forEach((self, thread) => {
           const members = warps[Math.floor(thread / team.block)].filter(({ lane }) => isIn(self.mask, lane));

@@ -7,12 +7,16 @@ interface Options {
   grid?: number;
   block?: number;
   inspectable?: boolean;
+  checks?: boolean;
   seed?: number;
 }
 
 /** A launch of the entry `test` on a device of its own, with one zeroed buffer. */
-export function rig(ptx: string, { words = 64, grid = 1, block = 32, inspectable = true, seed }: Options = {}) {
-  const device = new Device({ inspectable, seed, print() {} });
+export function rig(
+  ptx: string,
+  { words = 64, grid = 1, block = 32, inspectable = true, checks = true, seed }: Options = {},
+) {
+  const device = new Device({ inspectable, checks, seed, print() {} });
   const module = device.load(parsePtx(HEADER + ptx, 'test.ptx'));
   const { address } = device.memory.allocate(4 * words, { zeroed: true })!;
   const parameters = new Uint8Array(BigUint64Array.of(BigInt(address)).buffer);
@@ -30,7 +34,11 @@ export function rig(ptx: string, { words = 64, grid = 1, block = 32, inspectable
   };
   const expect = <Kind extends Outcome['kind']>(kind: Kind, step?: Step) => {
     const outcome = next(step);
-    assert.equal(outcome.kind, kind, 'fault' in outcome ? outcome.fault.message : undefined);
+    assert.equal(
+      outcome.kind,
+      kind,
+      'fault' in outcome ? outcome.fault.message : 'violation' in outcome ? outcome.violation.message : undefined,
+    );
     return outcome as Extract<Outcome, { kind: Kind }>;
   };
   const finish = () => (expect('finished'), buffer());

@@ -74,22 +74,22 @@ describe('lanes that part', () => {
 describe('forward progress', () => {
   it('passes a spin lock among the lanes, warps and blocks that want it', () => {
     const text = `spin: atom.global.cas.b32 %r3, [%out], 0, 1; setp.ne.u32 %p1, %r3, 0; @%p1 bra spin;
-      ld.global.u32 %r4, [%out+4]; add.u32 %r4, %r4, 1; st.global.u32 [%out+4], %r4;
-      atom.global.exch.b32 %r3, [%out], 0;`;
+      membar.gl; ld.global.u32 %r4, [%out+4]; add.u32 %r4, %r4, 1; st.global.u32 [%out+4], %r4;
+      membar.gl; atom.global.exch.b32 %r3, [%out], 0;`;
     assert.deepEqual(rig(entry(['out'], text), { words: 2, grid: 5, block: 96 }).finish(), [0, 480]);
   });
 
   it('lets a block wait for one that has not started', () => {
     const text = `sub.u32 %r3, 7, %id;
-      wait: ld.volatile.global.u32 %r4, [%out]; setp.ne.u32 %p1, %r4, %r3; @%p1 bra wait;
-      add.u32 %r4, %r4, 1; st.volatile.global.u32 [%out], %r4;`;
+      wait: ld.acquire.gpu.global.u32 %r4, [%out]; setp.ne.u32 %p1, %r4, %r3; @%p1 bra wait;
+      add.u32 %r4, %r4, 1; st.release.gpu.global.u32 [%out], %r4;`;
     assert.deepEqual(rig(entry(['out'], text), { words: 1, grid: 4, block: 2 }).finish(), [8]);
   });
 
   it('ends a wait that keeps changing memory', () => {
     const text = `setp.eq.u32 %p1, %id, 1; @%p1 bra signal;
       wait: red.global.add.u32 [%out+4], 1; ld.volatile.global.u32 %r4, [%out]; setp.eq.u32 %p2, %r4, 0; @%p2 bra wait; ret;
-      signal: st.global.u32 [%out], 9;`;
+      signal: st.volatile.global.u32 [%out], 9;`;
     assert.equal(rig(entry(['out'], text), { words: 2, block: 2 }).finish()[0], 9);
   });
 
@@ -97,7 +97,7 @@ describe('forward progress', () => {
     const text = `mov.u32 %r4, 0; ${ODD} @%p1 bra join;
       loop: mad.wide.u32 %rd1, %r4, 4, %out; ld.volatile.global.u32 %r5, [%rd1]; add.u32 %r4, %r4, 1;
       setp.lt.u32 %p2, %r4, 32; @%p2 bra loop;
-      join: activemask.b32 %r15; ${STORE}`;
+      join: activemask.b32 %r15; bar.warp.sync -1; ${STORE}`;
     assert.deepEqual(
       masks(entry(['out'], text)),
       each(32, () => -1),

@@ -11,6 +11,8 @@ export interface KernelRun {
   block?: number | Dim3;
   sharedBytes?: number;
   inspectable?: boolean;
+  /** A kind of violation that the kernel commits on purpose. */
+  commits?: string;
 }
 
 export interface KernelResult {
@@ -28,7 +30,7 @@ let printed = '';
 /** Each device reserves 4 GiB of address space, so tests share one of each kind. */
 function sharedDevice(inspectable: boolean): Device {
   const print = (_: string, bytes: Uint8Array) => void (printed += Buffer.from(bytes).toString());
-  if (!devices.has(inspectable)) devices.set(inspectable, new Device({ inspectable, print }));
+  if (!devices.has(inspectable)) devices.set(inspectable, new Device({ inspectable, checks: true, print }));
   return devices.get(inspectable)!;
 }
 
@@ -40,7 +42,13 @@ function dim3(size: number | Dim3): Dim3 {
 export function loadKernel(ptx: string, inspectable = false) {
   const device = sharedDevice(inspectable);
   const kernel = device.load(parsePtx(HEADER + ptx, 'test.ptx')).functions.get('test')!;
-  return ({ buffers, grid = 1, block = 32, sharedBytes = 0 }: Omit<KernelRun, 'ptx' | 'inspectable'>): KernelResult => {
+  return ({
+    buffers,
+    grid = 1,
+    block = 32,
+    sharedBytes = 0,
+    commits,
+  }: Omit<KernelRun, 'ptx' | 'inspectable'>): KernelResult => {
     const allocations = buffers.map((buffer) => {
       const allocation = device.memory.allocate(buffer.byteLength, {})!;
       const bytes = new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength);
@@ -52,7 +60,10 @@ export function loadKernel(ptx: string, inspectable = false) {
     const launch = device.launch(kernel, { grid: dim3(grid), block: dim3(block), sharedBytes }, parameters);
     let outcome: Outcome = { kind: 'fuel' };
     try {
-      for (let slice = 0; slice < SLICES && outcome.kind === 'fuel'; slice++) outcome = launch.run(FUEL);
+      for (let slice = 0; slice < SLICES && outcome.kind === 'fuel'; slice++) {
+        outcome = launch.run(FUEL);
+        if (outcome.kind === 'violation' && outcome.violation.kind === commits) outcome = { kind: 'fuel' };
+      }
     } finally {
       if (outcome.kind !== 'finished') launch.abort();
     }
@@ -68,6 +79,7 @@ export function tryKernel(run: KernelRun): KernelResult {
 
 export function assertFinished({ outcome, buffers }: KernelResult): ArrayBuffer[] {
   if (outcome.kind === 'fault') assert.fail(`${outcome.fault.kind}: ${outcome.fault.message}`);
+  if (outcome.kind === 'violation') assert.fail(outcome.violation.message);
   if (outcome.kind === 'unsupported') assert.fail(outcome.message);
   assert.equal(outcome.kind, 'finished');
   return buffers;

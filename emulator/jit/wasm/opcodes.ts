@@ -6,7 +6,7 @@ function run(first: number, prefix: string, names: string): [string, number][] {
 const PLAIN = [
   ...run(0x00, '', 'unreachable'),
   ...run(0x0f, '', 'return'),
-  ...run(0x1b, '', 'select'),
+  ...run(0x1a, '', 'drop select'),
   ...run(0x28, '', 'i32.load i64.load f32.load f64.load i32.load8_s i32.load8_u i32.load16_s i32.load16_u'),
   ...run(0x36, '', 'i32.store i64.store f32.store f64.store i32.store8 i32.store16'),
   ...run(0x45, 'i32.', 'eqz eq ne lt_s lt_u gt_s gt_u le_s le_u ge_s ge_u'),

@@ -1,0 +1,173 @@
+import type { AccessForm } from '../jit/access-routine';
+import { ENTRY, PLACE, ROW, ROWS, SHADOW_ROWS, STATE, WARP } from '../jit/state';
+import { eachLane } from '../jit/transfer';
+import { block, br, brIf, load, loop, memory, op, splat, store, when, type Code } from '../jit/wasm/code';
+import { WasmFunction, type Callable } from '../jit/wasm/function';
+import { RaceCode, type RaceCalls } from './race-code';
+import { SITE_FLAGS } from './records';
+
+/** The entries of the cache from a site's hash to its `info`. */
+export const SITE_CACHE = 2 ** 12;
+/** Calls further out than this do not tell two sites apart, which bounds the number of sites in a recursion. */
+const SITE_DEPTH = 24;
+
+/** Each function takes the check's own four arguments first. */
+export interface CheckCalls extends RaceCalls {
+  readonly siteCache: number;
+  /** Then the hash. Gives the site's `info`. */
+  readonly site: Callable;
+  /** These two then take `info`. */
+  readonly synchronise: Callable;
+  readonly moveShadows: Callable;
+}
+
+const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
+const SCALAR: Readonly<Record<number, readonly [string, string]>> = {
+  1: ['i32.load8_u', 'i32.store8'],
+  2: ['i32.load16_u', 'i32.store16'],
+};
+
+/** The function of `(lanes, pc, displacement, place)` that looks for races and follows definedness through memory. */
+export class AccessCheck {
+  private readonly wasm = new WasmFunction(4);
+  private readonly info = this.wasm.local();
+  private readonly rest = this.wasm.local();
+  private readonly column = this.wasm.local();
+  private readonly pointer = this.wasm.local();
+  /** Not zero if any undefined bit is on the move. */
+  private readonly found = this.wasm.local();
+  private readonly words: readonly number[];
+
+  constructor(
+    private readonly form: AccessForm,
+    private readonly calls: CheckCalls,
+  ) {
+    this.words = range(Math.ceil(form.bytes / 4));
+  }
+
+  instantiate(heap: WebAssembly.Memory): Callable {
+    const { wasm, form, calls, info, found } = this;
+    const place = wasm.parameters[3];
+    const isGlobal = op('i32.gt_u', place, PLACE.shared);
+    // What no kernel can write cannot race.
+    const mayRace = op('select', load(ENTRY.writable, place), op('i32.eq', place, PLACE.shared), isGlobal);
+    const signalling = op(
+      'select',
+      SITE_FLAGS.strong | SITE_FLAGS.ordered,
+      SITE_FLAGS.ordered,
+      op('i32.or', load(STATE.released), this.warpField(WARP.fenced)),
+    );
+    return wasm.instantiate(`check ${form.kind}.${form.bytes}`, heap, [
+      when(op('select', mayRace, 0, load(STATE.findRaces)), [
+        this.findSite(),
+        when(op('i32.and', info, signalling), op('drop', wasm.call(calls.synchronise, [...wasm.parameters, info]))),
+        new RaceCode(wasm, form, info, calls).check(),
+      ]),
+      this.dataShadows(),
+      when(op('i32.eqz', found), when(isGlobal, when(load(ENTRY.tracked, place), this.bitmap()), this.planes())),
+      when(found, [this.findSite(), op('return', wasm.call(calls.moveShadows, [...wasm.parameters, info]))]),
+      0,
+    ]);
+  }
+
+  private warpField(offset: number): Code {
+    return load(offset, load(STATE.warp));
+  }
+
+  /** A site is known by a hash of its pc and the return addresses of its first lane. */
+  private findSite(): Code {
+    const { wasm, calls, info, rest: depth, column, pointer: entry } = this;
+    const [lanes, pc] = wasm.parameters;
+    const hash = wasm.local();
+    const kind = this.form.kind === 'store' || this.form.kind === 'atomic' ? 1 : 0;
+    const outermost = op('i32.sub', load(STATE.depth), SITE_DEPTH);
+    return [
+      hash.set(op('i32.add', op('i32.shl', op('i32.add', op('i32.shl', pc, 1), this.warpField(WARP.fenced)), 1), kind)),
+      column.set(op('i32.add', load(STATE.warp), op('i32.shl', op('i32.ctz', lanes), 2))),
+      depth.set(load(STATE.depth)),
+      block((done) =>
+        loop((again) => [
+          brIf(done, op('i32.or', op('i32.eqz', depth.tee(op('i32.sub', depth, 1))), op('i32.lt_s', depth, outermost))),
+          hash.set(
+            op(
+              'i32.add',
+              op('i32.mul', hash, 0x9e3779b1),
+              load(WARP.returns - ROW, op('i32.add', column, op('i32.mul', depth, ROW))),
+            ),
+          ),
+          br(again),
+        ]),
+      ),
+      entry.set(op('i32.shl', op('i32.shr_u', op('i32.mul', hash, 0x85ebca6b), 32 - Math.log2(SITE_CACHE)), 3)),
+      when(op('i32.ne', load(calls.siteCache, entry), hash), [
+        store(calls.siteCache + 4, wasm.call(calls.site, [...wasm.parameters, hash]), entry),
+        store(calls.siteCache, hash, entry),
+      ]),
+      info.set(load(calls.siteCache + 4, entry)),
+    ];
+  }
+
+  /** In a warp that holds undefined values: what is loaded starts as defined, and what is stored may not be. */
+  private dataShadows(): Code {
+    const { kind, shadowed, bytes } = this.form;
+    if (!shadowed) return [];
+    const lanes = splat(this.wasm.parameters[0]);
+    const taking = (quad: number): Code =>
+      op('i32x4.ne', op('v128.and', memory('v128.load', ROWS.lanemask_eq + 16 * quad, 0), lanes), splat(0));
+    // An atomic has up to two operands.
+    const rows = kind === 'atomic' ? range(2 * this.words.length) : this.words;
+    const cells = range(8).flatMap((quad) =>
+      rows.map((row) => ({ quad, offset: SHADOW_ROWS.bits + ROW * row + 16 * quad })),
+    );
+    const bits = (offset: number): Code => memory('v128.load', offset, 0);
+    if (kind === 'load' || kind === 'poll') {
+      return when(
+        this.warpField(WARP.tainted),
+        cells.map(({ quad, offset }) => memory('v128.store', offset, 0, op('v128.andnot', bits(offset), taking(quad)))),
+      );
+    }
+    const any = cells
+      .map(({ quad, offset }) => op('v128.and', bits(offset), taking(quad)))
+      .reduce((a, b) => op('v128.or', a, b));
+    return when(
+      this.warpField(WARP.tainted),
+      this.found.set(op('v128.any_true', op('v128.and', any, splat(bytes < 4 ? 256 ** bytes - 1 : -1)))),
+    );
+  }
+
+  private eachAddress(body: Code): Code {
+    const [lanes, , displacement] = this.wasm.parameters;
+    return eachLane(lanes, this.rest, this.column, [
+      this.pointer.set(op('i32.add', load(ROWS.address, this.column), displacement)),
+      body,
+    ]);
+  }
+
+  /** A global object has a bit for each byte, which is set once it has been written. */
+  private bitmap(): Code {
+    const { wasm, pointer, found, form } = this;
+    const cell = wasm.local();
+    const mask = op('i32.shl', 2 ** form.bytes - 1, op('i32.and', pointer, 7));
+    const bits = load(0, cell.tee(op('i32.add', op('i32.shr_u', pointer, 3), load(ENTRY.bitmap, wasm.parameters[3]))));
+    if (form.kind === 'store')
+      return this.eachAddress([this.info.set(op('i32.or', bits, mask)), store(0, this.info, cell)]);
+    return this.eachAddress(found.update('i32.or', op('i32.and', op('i32.xor', bits, -1), mask)));
+  }
+
+  /** Shared and local memory have whole shadows, a plane further on. */
+  private planes(): Code {
+    const { wasm, pointer, found, form } = this;
+    const [plane, stride] = [wasm.local(), wasm.local()];
+    const [read, write] = SCALAR[form.bytes] ?? ['i32.load', 'i32.store'];
+    const at = (word: number): Code => op('i32.add', op('i32.add', pointer, plane), op('i32.mul', stride, word));
+    return [
+      plane.set(load(STATE.plane)),
+      stride.set(op('select', ROW, 4, op('i32.eq', wasm.parameters[3], PLACE.local))),
+      this.eachAddress(
+        this.words.map((word) =>
+          form.kind === 'store' ? memory(write, 0, at(word), 0) : found.update('i32.or', memory(read, 0, at(word))),
+        ),
+      ),
+    ];
+  }
+}

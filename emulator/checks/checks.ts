@@ -1,0 +1,101 @@
+import { lowestLane } from '../isa/lanes';
+import type { AccessForm } from '../jit/access-routine';
+import type { FunctionCode } from '../jit/function-code';
+import type { CheckHooks } from '../jit/instrumentation';
+import type { LocalUse } from '../jit/local-use';
+import { STATE, WARP } from '../jit/state';
+import type { Callable } from '../jit/wasm/function';
+import type { Instruction } from '../ptx/syntax';
+import { AccessCheck, SITE_CACHE, type CheckCalls } from './access-check';
+import { LaunchChecks, type DeviceChecks } from './launch-checks';
+import { META, SITE_FLAGS } from './records';
+import { ShadowPool } from './shadow-pool';
+import { Sites, slotOf, type Site } from './sites';
+import type { CheckedAccess, CheckedMachine } from './subjects';
+import type { Violations } from './violations';
+import { WrittenBytes } from './written-bytes';
+
+/** The race and definedness checks of one device, as generated code calls them. */
+export class Checks implements CheckHooks, DeviceChecks {
+  readonly pool: ShadowPool;
+  readonly written: WrittenBytes;
+  sites = new Sites();
+  private launch!: LaunchChecks;
+  private readonly siteCache: number;
+  private readonly routines = new Map<string, Callable>();
+
+  constructor(
+    readonly machine: CheckedMachine,
+    readonly localUse: (code: FunctionCode) => LocalUse,
+  ) {
+    this.pool = new ShadowPool(machine.heap);
+    this.written = new WrittenBytes(machine.heap);
+    this.siteCache = machine.heap.allocate(8 * SITE_CACHE, true)!;
+  }
+
+  /** Between launches the tables start afresh if they are half full, so that no launch is likely to fill them. */
+  begin(violations: Violations): LaunchChecks {
+    const { heap } = this.machine;
+    if (heap.word(STATE.epoch) < 0) {
+      this.pool.releaseAll();
+      heap.setWord(STATE.epoch, 0);
+    }
+    if (this.sites.crowded) {
+      this.sites = new Sites();
+      heap.bytes.fill(0, this.siteCache, this.siteCache + 8 * SITE_CACHE);
+    }
+    heap.setWord(STATE.undefinedLanes, 0);
+    return (this.launch = new LaunchChecks(this, violations));
+  }
+
+  accessCheck(form: AccessForm): Callable {
+    const key = `${form.kind} ${form.bytes} ${form.shadowed}`;
+    if (!this.routines.has(key))
+      this.routines.set(key, new AccessCheck(form, this.callsFor(form)).instantiate(this.machine.heap.memory));
+    return this.routines.get(key)!;
+  }
+
+  readonly undefinedUse = (pc: number): number =>
+    this.launch.definedness.use(this.machine.enter(pc), this.instructionAt(pc).opcode);
+
+  readonly fence = (lanes: number, pc: number): number => {
+    const [warp, instruction] = [this.machine.enter(pc), this.instructionAt(pc)];
+    if (instruction.opcode.startsWith('cp')) this.launch.copies.control(warp, lanes, instruction);
+    else if (!instruction.opcode.includes('proxy'))
+      this.launch.signals.fence(warp, lanes, instruction.opcode.includes('.cta') ? 'block' : 'device');
+    return 0;
+  };
+
+  private instructionAt(pc: number): Instruction {
+    const code = this.machine.functionAt(pc);
+    return code.listing.slots[slotOf({ function: code, pc })].instruction;
+  }
+
+  private callsFor(form: AccessForm): CheckCalls {
+    const writes = form.kind === 'store' || form.kind === 'atomic';
+    const withSite =
+      (run: (access: CheckedAccess, site: Site, rest: number[]) => number): Callable =>
+      (lanes, pc, displacement, place, info, ...rest) => {
+        const access = { warp: this.machine.enter(pc), lanes, displacement, place };
+        return run(access, this.sites.get(info >>> META.siteShift)!, rest);
+      };
+    return {
+      table: this.pool.table,
+      siteCache: this.siteCache,
+      page: (physical, shift) => this.pool.entryFor(physical, shift),
+      site: (lanes, pc, _displacement, _place, hash) => {
+        const warp = this.machine.enter(pc);
+        return this.sites.find(hash, () => warp.frames(lowestLane(lanes)), warp.field(WARP.fenced) !== 0, writes).info;
+      },
+      conflict: withSite((access, site, [lane, cell, record]) =>
+        this.launch.races.decide({ access, form, site, lane, cell, record }),
+      ),
+      moveShadows: withSite((access, site) => this.launch.definedness.move(access, form, site)),
+      synchronise: withSite((access, site) => {
+        if (site.info & SITE_FLAGS.asynchronous) this.launch.copies.start(access, form.bytes);
+        else this.launch.signals.access(access, site, form.kind !== 'store', writes);
+        return 0;
+      }),
+    };
+  }
+}

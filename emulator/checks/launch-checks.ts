@@ -1,0 +1,108 @@
+import { RESERVED_SHARED } from '../isa/address-map';
+import { lowestLane } from '../isa/lanes';
+import type { FunctionCode } from '../jit/function-code';
+import type { LocalUse } from '../jit/local-use';
+import { STATE, WARP } from '../jit/state';
+import { AsyncCopies } from './async-copies';
+import { Definedness } from './definedness';
+import { HappensBefore } from './happens-before';
+import { Races } from './races';
+import type { ShadowPool } from './shadow-pool';
+import { Signals } from './signals';
+import type { Site, Sites } from './sites';
+import type { CheckedBlock, CheckedMachine, CheckedWarp } from './subjects';
+import { witness, type Violations } from './violations';
+import type { WrittenBytes } from './written-bytes';
+
+export interface DeviceChecks {
+  readonly machine: CheckedMachine;
+  readonly pool: ShadowPool;
+  readonly sites: Sites;
+  readonly written: WrittenBytes;
+  readonly localUse: (code: FunctionCode) => LocalUse;
+}
+
+/** Lanes that wait at a barrier, and a hash of where. */
+export interface Arrival {
+  readonly warp: CheckedWarp;
+  readonly lanes: number;
+  readonly path: number;
+}
+
+/** The state of the checks for one launch, and the events that the scheduler tells them of. */
+export class LaunchChecks {
+  readonly order: HappensBefore;
+  readonly signals: Signals;
+  readonly copies: AsyncCopies;
+  readonly races: Races;
+  readonly definedness: Definedness;
+  private running: CheckedBlock | undefined;
+
+  constructor(
+    private readonly device: DeviceChecks,
+    private readonly violations: Violations,
+  ) {
+    const { machine, pool, sites, written, localUse } = device;
+    this.order = new HappensBefore(machine.heap);
+    this.signals = new Signals(machine.heap, this.order);
+    this.copies = new AsyncCopies(machine.heap, pool);
+    this.races = new Races(machine, pool, sites, this.order, violations);
+    this.definedness = new Definedness(machine, written, sites, violations, localUse);
+    pool.since = this.order.epoch;
+    pool.forgot = false;
+  }
+
+  /** Its shared memory is unwritten, except for the reserved part at the start. */
+  beginBlock({ warps }: CheckedBlock, shared: number, sharedBytes: number): void {
+    const { heap } = this.device.machine;
+    const plane = heap.word(STATE.plane) >>> 0;
+    heap.bytes
+      .fill(255, shared + plane, shared + plane + sharedBytes)
+      .fill(0, shared + plane, shared + plane + RESERVED_SHARED.size);
+    heap.bytes.fill(0, shared + 2 * plane, shared + 2 * plane + sharedBytes);
+    for (const { address } of warps) {
+      heap.setWord(address + WARP.tainted, 0);
+      heap.setWord(address + WARP.fenced, 0);
+    }
+  }
+
+  /** Before any warp runs. */
+  turn(block: CheckedBlock): void {
+    if (block !== this.running) this.order.beginTurn((this.running = block));
+  }
+
+  endBlock(block: CheckedBlock): void {
+    this.order.endBlock(block);
+    this.signals.endBlock(block);
+    this.copies.endBlock(block);
+  }
+
+  /** For lanes that come to a `__syncthreads()` at which others already wait. */
+  meet(first: Arrival, next: Arrival): void {
+    if (first.path === next.path) return;
+    const other = witness(first.warp, lowestLane(first.lanes));
+    this.violations.record(`barriers ${[first.path, next.path].sort().join()}`, next.warp, next.lanes, () => ({
+      kind: 'barrier-divergence',
+      severity: 'error',
+      message: `this thread waits at one __syncthreads() and thread (${other.thread.join()}) at another. All threads of a block must reach the same one`,
+      related: [{ message: `thread (${other.thread.join()}) waits here`, ...other }],
+    }));
+  }
+
+  /** For lanes that have met at a shuffle, a vote or their kin. */
+  collective(warp: CheckedWarp, lanes: number, members: number, name: string, pathOf: (lane: number) => number): void {
+    const strangers = lanes & ~members;
+    if (strangers) {
+      const mask = (members >>> 0).toString(16).padStart(8, '0');
+      this.violations.record(`mask ${pathOf(lowestLane(strangers))}`, warp, strangers, () => ({
+        kind: 'warp-sync',
+        severity: 'error',
+        message: `lane ${lowestLane(strangers)} runs ${name} but is not in its own mask, 0x${mask}. The mask must name every lane that takes part`,
+        related: [],
+      }));
+    }
+    if (name.startsWith('bar')) this.order.syncWarp(warp, lanes);
+    const siteOf = (lane: number): Site => this.device.sites.find(pathOf(lane), () => warp.frames(lane), false, false);
+    if (name.startsWith('shfl')) this.definedness.shuffle(warp, lanes, siteOf);
+  }
+}

@@ -1,0 +1,137 @@
+import { lanesOf } from '../isa/lanes';
+import { ROW, ROWS, STATE, WARP } from '../jit/state';
+import { Clock } from './clock';
+import type { HappensBefore, Knowledge } from './happens-before';
+import type { Site } from './sites';
+import type { CheckedAccess, CheckedBlock, CheckedHeap, CheckedWarp } from './subjects';
+
+type Scope = 'block' | 'device';
+const scopesWithin = (scope: Scope): Scope[] => (scope === 'block' ? ['block'] : ['block', 'device']);
+
+/** A thread's last compare-and-swap, in case it took a lock. */
+interface Swap {
+  readonly address: number;
+  readonly expected: number;
+  readonly epoch: number;
+  /** The fences since, and what the first of each scope will acquire. */
+  readonly fences: Record<Scope, number>;
+  readonly offered: Record<Scope, Clock | undefined>;
+}
+
+class ThreadSignals {
+  /** As of its last fence of each scope. A flag that it sets releases that much. */
+  readonly fenced: Partial<Record<Scope, Knowledge>> = {};
+  swap: Swap | undefined;
+}
+
+class BlockSignals {
+  readonly threads: (ThreadSignals | undefined)[] = [];
+  /** By physical address, and for a barrier that counts threads by its number. */
+  readonly clocks = new Map<number, Clock>();
+}
+
+/**
+ * Order between threads through memory: a fence and a strong write release, and a strong read acquires. A reader needs
+ * no fence of its own, since the usual last-block reduction has none. A lock taken by compare-and-swap does need one.
+ */
+export class Signals {
+  private readonly blocks = new Map<CheckedBlock, BlockSignals>();
+  private readonly deviceClocks = new Map<number, Clock>();
+
+  constructor(
+    private readonly heap: CheckedHeap,
+    private readonly order: HappensBefore,
+  ) {
+    heap.setWord(STATE.released, 0);
+  }
+
+  endBlock(block: CheckedBlock): void {
+    this.blocks.delete(block);
+  }
+
+  fence(warp: CheckedWarp, lanes: number, scope: Scope): void {
+    this.heap.setWord(warp.address + WARP.fenced, 1);
+    this.order.advance();
+    for (const lane of lanesOf(lanes)) {
+      const { fenced, swap } = this.threadOf(warp, lane);
+      for (const each of scopesWithin(scope)) {
+        const offered = swap && swap.fences[each]++ === 0 && swap.offered[each];
+        if (offered) this.order.acquire(warp, lane, offered, swap.epoch);
+      }
+      const known = this.order.knowledge(warp, lane);
+      for (const each of scopesWithin(scope)) fenced[each] = known;
+    }
+  }
+
+  access({ warp, lanes, displacement }: CheckedAccess, site: Site, reads: boolean, writes: boolean): void {
+    const { heap, order } = this;
+    const isSwap = site.opcode.includes('.cas.');
+    for (const lane of lanesOf(lanes)) {
+      const address = (heap.word(ROWS.address + 4 * lane) + displacement) >>> 0;
+      const thread = this.threadOf(warp, lane);
+      const epoch = order.advance();
+      const offered = {
+        block: this.clocksOf(warp, 'block').get(address),
+        device: site.scope === 'device' ? this.deviceClocks.get(address) : undefined,
+      };
+      if (reads && (!isSwap || site.acquires) && !site.opcode.startsWith('red')) {
+        for (const clock of [offered.block, offered.device]) if (clock) order.acquire(warp, lane, clock, epoch);
+      }
+      if (writes && (site.releases || thread.fenced.block)) this.release(warp, lane, address, site);
+      if (isSwap && !site.acquires)
+        thread.swap = {
+          address,
+          expected: heap.word(ROWS.data + 4 * lane),
+          epoch,
+          fences: { block: 0, device: 0 },
+          offered,
+        };
+    }
+  }
+
+  /** For a barrier that not all threads take part in. */
+  arrive(warp: CheckedWarp, lanes: number, barrier: number): void {
+    this.order.advance();
+    for (const lane of lanesOf(lanes))
+      this.order.release(warp, lane, this.order.knowledge(warp, lane), this.clockFor(warp, 'block', barrier));
+  }
+
+  pass(warp: CheckedWarp, lanes: number, barrier: number): void {
+    for (const lane of lanesOf(lanes))
+      this.order.acquire(warp, lane, this.clockFor(warp, 'block', barrier), this.order.epoch);
+  }
+
+  private release(warp: CheckedWarp, lane: number, address: number, site: Site): void {
+    const { heap, order } = this;
+    const { fenced, swap } = this.threadOf(warp, lane);
+    const stored = heap.word(ROWS.data + (site.opcode.includes('.cas.') ? ROW : 0) + 4 * lane);
+    const unlocks = swap?.address === address && swap.expected === stored && /^st|\.(?:exch|cas)\./.test(site.opcode);
+    for (const scope of scopesWithin(site.scope!)) {
+      const known = site.releases ? order.knowledge(warp, lane) : fenced[scope];
+      // With no fence after taking the lock, what followed could have happened before it, and the lock does not cover it.
+      const unguarded = unlocks && swap.fences[scope] < (site.releases ? 1 : 2);
+      if (known)
+        order.release(warp, lane, known, this.clockFor(warp, scope, address), unguarded ? swap.epoch : undefined);
+    }
+    heap.setWord(STATE.released, 1);
+  }
+
+  private clockFor(warp: CheckedWarp, scope: Scope, key: number): Clock {
+    const clocks = this.clocksOf(warp, scope);
+    if (!clocks.has(key)) clocks.set(key, new Clock());
+    return clocks.get(key)!;
+  }
+
+  private clocksOf(warp: CheckedWarp, scope: Scope): Map<number, Clock> {
+    return scope === 'device' ? this.deviceClocks : this.blockOf(warp).clocks;
+  }
+
+  private blockOf({ block }: CheckedWarp): BlockSignals {
+    if (!this.blocks.has(block)) this.blocks.set(block, new BlockSignals());
+    return this.blocks.get(block)!;
+  }
+
+  private threadOf(warp: CheckedWarp, lane: number): ThreadSignals {
+    return (this.blockOf(warp).threads[32 * warp.index + lane] ??= new ThreadSignals());
+  }
+}

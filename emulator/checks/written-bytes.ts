@@ -1,0 +1,78 @@
+import { ENTRY } from '../jit/state';
+import type { CheckedHeap, CheckedObject } from './subjects';
+
+/** Generated code reads a whole word at the last byte. */
+const sizeFor = ({ size }: CheckedObject): number => Math.ceil(size / 8) + 4;
+
+/** Which bytes of global memory have been written. An object has no bitmap while all of it has. */
+export class WrittenBytes {
+  private readonly bitmaps = new Map<CheckedObject, number>();
+
+  constructor(private readonly heap: CheckedHeap) {}
+
+  isWritten(object: CheckedObject, offset: number): boolean {
+    const bitmap = this.bitmaps.get(object);
+    return bitmap === undefined || ((this.heap.bytes[bitmap + Math.floor(offset / 8)] >> (offset % 8)) & 1) === 1;
+  }
+
+  set(object: CheckedObject, offset: number, size: number, written: boolean): void {
+    const whole = size === object.size;
+    if (written && whole) return this.release(object);
+    const bitmap = this.bitmaps.get(object) ?? (written ? undefined : this.create(object, !whole));
+    if (bitmap === undefined) return;
+    const { bytes } = this.heap;
+    for (let at = offset, end = offset + size; at < end; at++) {
+      const [index, run] = [bitmap + Math.floor(at / 8), at % 8 === 0 ? Math.floor((end - at) / 8) : 0];
+      if (run === 0) bytes[index] = written ? bytes[index] | (1 << (at % 8)) : bytes[index] & ~(1 << (at % 8));
+      else {
+        bytes.fill(written ? 255 : 0, index, index + run);
+        at += 8 * run - 1;
+      }
+    }
+  }
+
+  /** For a new object. It leaves the bitmap's pages untouched. */
+  track(object: CheckedObject): void {
+    this.create(object, false);
+  }
+
+  release(object: CheckedObject): void {
+    const bitmap = this.bitmaps.get(object);
+    if (bitmap === undefined) return;
+    this.bitmaps.delete(object);
+    this.heap.free(bitmap, sizeFor(object));
+    for (const entry of object.entries) this.heap.setWord(entry + ENTRY.tracked, 0);
+  }
+
+  /** The stretches that have not been written, as offsets and sizes. */
+  unwritten(object: CheckedObject, offset: number, size: number): [number, number][] {
+    const bitmap = this.bitmaps.get(object);
+    const stretches: [number, number][] = [];
+    const { bytes } = this.heap;
+    for (let at = offset, end = offset + size; bitmap !== undefined && at < end;) {
+      const byte = bytes[bitmap + Math.floor(at / 8)];
+      const length = at % 8 === 0 && at + 8 <= end && (byte === 0 || byte === 255) ? 8 : 1;
+      if (!((byte >> (at % 8)) & 1)) {
+        const last = stretches.at(-1);
+        if (last && last[0] + last[1] === at) last[1] += length;
+        else stretches.push([at, length]);
+      }
+      at += length;
+    }
+    return stretches;
+  }
+
+  /** If the heap is full the object counts as written, which can hide a fault but not invent one. */
+  private create(object: CheckedObject, written: boolean): number | undefined {
+    const { heap } = this;
+    const bitmap = heap.allocate(sizeFor(object), !written);
+    if (bitmap === undefined) return undefined;
+    if (written) heap.bytes.fill(255, bitmap, bitmap + sizeFor(object));
+    this.bitmaps.set(object, bitmap);
+    for (const entry of object.entries) {
+      heap.setWord(entry + ENTRY.tracked, 1);
+      heap.setWord(entry + ENTRY.bitmap, bitmap - object.physical / 8);
+    }
+    return bitmap;
+  }
+}

@@ -1,0 +1,85 @@
+import { madeSpecialValue } from '../isa/special-values';
+import type { Instruction } from '../ptx/syntax';
+import type { AccessForm } from './access-routine';
+import type { LocalUse } from './local-use';
+import type { RegionEmitter } from './region-emitter';
+import { isTainted, type ShadowCode } from './shadow-code';
+import { ROW, ROWS, STATE } from './state';
+import { brIf, load, loop, memory, op, splat, when, type Code } from './wasm/code';
+import { WasmFunction, type Callable } from './wasm/function';
+
+/** What generated code calls when checks are on. Each returns zero, or the exit to take before the instruction. */
+export interface CheckHooks {
+  /** The function of `(lanes, pc, displacement, place)` that checks an access once its addresses are known. */
+  accessCheck(form: AccessForm): Callable;
+  /** The lanes in `STATE.undefinedLanes` are about to use an undefined value. */
+  readonly undefinedUse: (pc: number) => number;
+  /** Before a fence, or an instruction that groups or awaits asynchronous copies. */
+  readonly fence: (lanes: number, pc: number) => number;
+}
+
+/** The parts of a region's compilation that exist only when checks are on. */
+export interface Checking {
+  readonly hooks: CheckHooks;
+  readonly shadows: ShadowCode;
+  readonly localUse: LocalUse;
+  readonly fill: Callable;
+}
+
+const FENCES = /^(?:fence|membar|cp\.async\.(?:commit|wait|mbarrier))/;
+
+/** The function of `(address, end, value)` that sets the running lanes of some rows. */
+export function fillRoutine(heap: WebAssembly.Memory): Callable {
+  const wasm = new WasmFunction(3);
+  const [address, end, value] = wasm.parameters;
+  const masks = Array.from({ length: 8 }, () => wasm.local('v128'));
+  const running = (quad: number): Code =>
+    op(
+      'i32x4.ne',
+      op('v128.and', memory('v128.load', ROWS.lanemask_eq + 16 * quad, 0), splat(load(STATE.lanes))),
+      splat(0),
+    );
+  const fill = (quad: number): Code =>
+    memory(
+      'v128.store',
+      16 * quad,
+      address,
+      op('v128.bitselect', splat(value), memory('v128.load', 16 * quad, address), masks[quad]),
+    );
+  return wasm.instantiate('fill', heap, [
+    masks.map((mask, quad) => mask.set(running(quad))),
+    loop((again) => [
+      masks.map((_, quad) => fill(quad)),
+      brIf(again, op('i32.lt_u', address.tee(op('i32.add', address, ROW)), end)),
+    ]),
+    0,
+  ]);
+}
+
+/** A new frame's variables are unwritten. */
+export function checkEntry({ region: { checking, locals, code }, block }: RegionEmitter): void {
+  if (!checking) return;
+  const { frame } = code;
+  const fill = (plane: number, offset: number, size: number, value: number): Code => {
+    const rowAt = (byte: number): Code =>
+      op('i32.add', op('i32.add', locals.bases.local, ROW * Math.ceil(byte / 4)), op('i32.mul', locals.plane, plane));
+    return size > 0 ? op('drop', locals.wasm.call(checking.fill, [rowAt(offset), rowAt(offset + size), value])) : [];
+  };
+  for (const variable of checking.localUse.tracked) {
+    const offset = frame.variableOffsets.get(variable)!;
+    block.add([fill(1, offset, variable.size, -1), when(isTainted(locals), fill(2, offset, variable.size, 0))]);
+  }
+  // A caller that holds nothing undefined has not kept the shadows of its arguments.
+  if (checking.localUse.exposesParameters)
+    block.add(when(op('i32.eqz', isTainted(locals)), fill(1, frame.localBytes, frame.argumentBytes, 0)));
+}
+
+export function checkBefore(emitter: RegionEmitter, instruction: Instruction): void {
+  const { region, block, pc } = emitter;
+  const { checking, specialValue, locals, flow } = region;
+  const made = specialValue && madeSpecialValue(instruction, emitter);
+  const hook = made ? specialValue : FENCES.test(instruction.opcode) && checking?.hooks.fence;
+  if (!hook) return;
+  const lanes = block.ballot(emitter.guard().and(made ?? -1));
+  block.add(when(lanes, flow.interruptIf(locals.wasm.call(hook, [lanes, pc]), pc)));
+}

@@ -1,0 +1,38 @@
+import type { Word } from '../isa/values/word';
+import type { Cell } from './cells';
+import type { Locals } from './locals';
+import { Lowering } from './lowering';
+import { ROW } from './state';
+import { brIf, loop, memory, op, type Code } from './wasm/code';
+
+export interface Store {
+  readonly cell: Cell;
+  readonly value: Word;
+}
+
+const QUAD = 16;
+
+function eachQuad({ column, rest, lanes }: Locals, masked: boolean, body: Code): Code {
+  if (!masked)
+    return [
+      column.set(0),
+      loop((again) => [body, brIf(again, op('i32.ne', column.tee(op('i32.add', column, QUAD)), ROW))]),
+    ];
+  const firstOfQuad = op('i32.shl', op('i32.and', op('i32.ctz', rest), 28), 2);
+  const afterQuad = op('i32.and', rest, op('i32.shl', -16, op('i32.shr_u', column, 2)));
+  return [rest.set(lanes), loop((again) => [column.set(firstOfQuad), body, brIf(again, rest.tee(afterQuad))])];
+}
+
+/** One loop over groups of four lanes. The running lanes in which the predicate holds are left in `ballot`. */
+export function quadLoop(locals: Locals, masked: boolean, stores: readonly Store[], predicate?: Word): Code {
+  const { ballot, column, lanes } = locals;
+  if (stores.length === 0 && !predicate) return [];
+  const lowering = new Lowering(locals, [...stores.map(({ value }) => value), ...(predicate ? [predicate] : [])]);
+  const body = stores.map(({ cell, value }) =>
+    memory('v128.store', cell.offset, locals.pointer(cell), lowering.value(value), lowering.rescue(cell)),
+  );
+  if (!predicate) return [lowering.beforeLoop, eachQuad(locals, masked, body)];
+  const bits = op('i32x4.bitmask', lowering.value(predicate));
+  body.push(ballot.update('i32.or', op('i32.shl', bits, op('i32.shr_u', column, 2))));
+  return [lowering.beforeLoop, ballot.set(0), eachQuad(locals, masked, body), ballot.update('i32.and', lanes)];
+}
