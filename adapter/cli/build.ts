@@ -4,11 +4,13 @@ import { OwnBuild } from '../host/index';
 import { run } from './run';
 import { print } from './terminal';
 
+const STALE_TREE = 'if CMake found no GPU, it is going by an earlier run without warpstep. Add --fresh.';
+
 function summaryOf({ source, probe }: ReturnType<OwnBuild['count']>, command: string): string {
   if (source > 0) return `${source} CUDA compilation${source === 1 ? '' : 's'} had warpstep's flags.`;
   if (probe > 0) return 'CMake has configured the tree. Build it with: warpstep build -- cmake --build <folder>';
   const remedies: Record<string, string> = { make: 'make -B', ninja: 'ninja -t clean' };
-  const remedy = remedies[basename(command)] ?? 'cmake --build <folder> --clean-first';
+  const remedy = remedies[command] ?? 'cmake --build <folder> --clean-first';
   return (
     'nothing was recompiled, so the programs keep the flags that they were last built with. ' +
     `If those were not warpstep's, clean the tree and build again, as with: ${remedy}`
@@ -23,7 +25,10 @@ export async function build(attributes: LaunchAttributes): Promise<number> {
   const own = new OwnBuild(process.argv[1]);
   try {
     const status = await run({ ...attributes, ownBuild: own }, {});
-    if (status === 0) print('stderr', `warpstep: ${summaryOf(own.count(), attributes.program[0])}\n`);
+    const [counts, command] = [own.count(), basename(attributes.program[0])];
+    const reconfigured = command === 'cmake' && counts.probe === 0 && !attributes.args?.includes('--build');
+    if (status === 0) print('stderr', `warpstep: ${summaryOf(counts, command)}\n`);
+    else if (reconfigured) print('stderr', `warpstep: ${STALE_TREE}\n`);
     return status;
   } finally {
     own.close();

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
 import { reasonOf, UserError } from '../errors';
 import { Compiler } from './build/compile';
@@ -33,6 +33,8 @@ function findExecutable(name: string, { cwd, env }: BuildContext): string {
   const local = resolve(cwd, name);
   const path = isExecutable(local) ? local : basename(name) === name ? findOnPath(name, env) : undefined;
   if (path) return path;
+  if (basename(name) === name && !existsSync(local))
+    throw new UserError(`Cannot find ${name}: it is neither a file in ${cwd} nor a command on PATH.`);
   requireKind(local, 'file');
   throw new UserError(
     `Cannot run ${local}: it is not executable, a source file (${SOURCE_EXTENSIONS}) or a .ptx file.`,

@@ -74,5 +74,7 @@ add_test(NAME main COMMAND main)`,
     assert.equal(status, 2);
     assert.match(stderr, /a.cu\(1\): error/);
     assert.match(warpstep(['build']).stderr, /warpstep build -- make/);
+    assert.match(warpstep(['build', 'make', '-B']).stderr, /Put "--" before/);
+    assert.match(warpstep(['build', '--', 'mkae']).stderr, /Cannot find mkae.*PATH/);
   });
 });

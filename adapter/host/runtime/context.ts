@@ -69,7 +69,6 @@ export class Context {
   readonly events = new Handles<CudaEvent>('event', 0x3000_0000);
   readonly images = new Handles<Image>('fat binary', 0x0800_0000);
   readonly loaded: Module[] = [];
-  readonly unregistered: Module[] = [];
   /** These two are keyed by the address of the host's stand-in. */
   readonly kernels = new Map<number, DeviceFunction>();
   readonly symbols = new Map<number, PlacedVariable>();

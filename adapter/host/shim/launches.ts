@@ -1,9 +1,10 @@
-/** The calls that never leave the host process, so that a launch is one message. */
+/** The calls that are written here by hand. Those of a launch never leave the host process, so that it is one message. */
 export const LOCAL_CALLS = [
   '__cudaPushCallConfiguration',
   '__cudaPopCallConfiguration',
   '__cudaGetKernel',
   '__cudaInitModule',
+  '__cudaRegisterFatBinary',
   '__cudaUnregisterFatBinary',
 ];
 
@@ -38,12 +39,27 @@ static __thread struct { void *function; const uint32_t *sizes; unsigned epoch; 
 /* Counts unloaded libraries, whose kernels' addresses may be used again. */
 static unsigned epoch = 1;
 
-static uint64_t __warpstepUnregister(void *module);
+/*
+ * A program also unregisters as it exits, perhaps in the middle of another call, and a debugger then still shows its
+ * variables. So warpstep hears of it only when more code arrives.
+ */
+static struct closed { void *module; struct closed *next; } *closed_modules;
+static uint64_t __warpstepRegister(void *wrapper), __warpstepUnregister(void *module);
 
-/* A process made by fork() comes here as it exits, and has nothing to unload. */
 void __cudaUnregisterFatBinary(void **module) {
+  struct closed *entry = malloc(sizeof *entry);
+  *entry = (struct closed){ module, closed_modules };
+  while (!__atomic_compare_exchange_n(&closed_modules, &entry->next, entry, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {}
   __atomic_add_fetch(&epoch, 1, __ATOMIC_RELAXED);
-  if (!forked) __warpstepUnregister(module);
+}
+
+uint64_t __cudaRegisterFatBinary(void *wrapper) {
+  for (struct closed *entry = __atomic_exchange_n(&closed_modules, NULL, __ATOMIC_SEQ_CST), *next; entry; entry = next) {
+    __warpstepUnregister(entry->module);
+    next = entry->next;
+    free(entry);
+  }
+  return __warpstepRegister(wrapper);
 }
 
 static const uint32_t *parameter_sizes(void *function) {

@@ -25,10 +25,18 @@ static int has_sections(image *file) {
   return 1;
 }
 
-static int has_device_code(const image *file) {
-  for (unsigned i = 0; i < file->count; i++)
-    if (!strcmp(file->section_names + file->sections[i].sh_name, ".nvFatBinSegment")) return 1;
-  return 0;
+static const ElfW(Shdr) *section_named(const image *file, const char *name) {
+  for (const ElfW(Shdr) *section = file->sections; section < file->sections + file->count; section++)
+    if (section->sh_type == SHT_PROGBITS && !strcmp(file->section_names + section->sh_name, name)) return section;
+  return NULL;
+}
+
+/* With no symbols, the runtime shows by the names of its errors. Only what nvcc has linked is worth the search. */
+static int looks_like_runtime(const image *file) {
+  static const char error[] = "cudaErrorCudartUnloading";
+  const ElfW(Shdr) *constants = section_named(file, ".rodata");
+  return constants && section_named(file, ".nvFatBinSegment") &&
+         memmem(file->bytes + constants->sh_offset, constants->sh_size, error, sizeof error);
 }
 
 typedef struct { const ElfW(Sym) *first, *end; const char *names; size_t name_bytes; } symbols;
@@ -91,7 +99,7 @@ static void take_over(const image *file, const struct link_map *object) {
   symbols table = symbols_of(file, SHT_SYMTAB);
   const ElfW(Sym) *registration = registration_in(table);
   if (!registration) registration = registration_in(table = symbols_of(file, SHT_DYNSYM));
-  if (!registration && has_device_code(file)) __warpstepStripped(object->l_name);
+  if (!registration && looks_like_runtime(file)) __warpstepStripped(object->l_name);
   if (registration && registration->st_shndx && !redirect_all(table, (char *)object->l_addr))
     __warpstepUnpatchable(object->l_name);
 }

@@ -49,15 +49,6 @@ function lookUp<Found>(
   );
 }
 
-/** A program unregisters its code as it exits too, when a debugger still shows the variables. So this comes later. */
-function unloadClosedLibraries(context: Context): void {
-  for (const module of context.unregistered.splice(0)) {
-    for (const { address } of module.variables.values()) context.memory.unshare(address);
-    context.loaded.splice(context.loaded.indexOf(module), 1);
-    module.unload();
-  }
-}
-
 /** Libraries that instantiate one template can share its host function. The first to register outlives the others. */
 function register<Value>(
   table: Map<number, Value>,
@@ -75,8 +66,7 @@ const SYMBOL = { module: 'pointer', host: 'pointer', deviceAddress: 'pointer', n
 /** What nvcc's start-up code calls, and what the shim calls for itself. */
 export const REGISTRATION_CALLS = {
   // Missing PTX is harmless until something is registered: a device link adds an empty module that has none.
-  __cudaRegisterFatBinary: hostCall({ wrapper: 'pointer' }, async ({ wrapper }, context, caller) => {
-    unloadClosedLibraries(context);
+  __warpstepRegister: hostCall({ wrapper: 'pointer' }, async ({ wrapper }, context, caller) => {
     const texts = await readImage(wrapper, caller);
     const sources = texts
       .flatMap((text) => (text && !DEVICE_RUNTIME.test(text) ? text : []))
@@ -106,11 +96,15 @@ export const REGISTRATION_CALLS = {
 
   __cudaRegisterFatBinaryEnd: hostCall({}, () => {}),
 
-  __warpstepUnregister: hostCall({ module: 'pointer' }, ({ module }, context) => {
-    const { modules, undo } = context.images.get(module);
+  __warpstepUnregister: hostCall({ module: 'pointer' }, ({ module: handle }, context) => {
+    const { modules, undo } = context.images.get(handle);
     for (const step of undo) step();
-    context.unregistered.push(...modules);
-    context.images.delete(module);
+    for (const module of modules) {
+      for (const { address } of module.variables.values()) context.memory.unshare(address);
+      context.loaded.splice(context.loaded.indexOf(module), 1);
+      module.unload();
+    }
+    context.images.delete(handle);
   }),
 
   __warpstepRefuse: hostCall({ name: 'string' }, ({ name }) => {
