@@ -81,6 +81,13 @@ describe('separate compilation', () => {
       assert.deepEqual(warpstep(['run', 'a.cu', 'b.cu'], { cwd }), { status: 0, stdout: '5', stderr: '' });
     });
 
+    it('names a device function that no file defines, and the source that calls it', () => {
+      const cwd = folderWith({ 'a.cu': '__device__ int f(int);\n__global__ void k() { f(1); }\nint main() {}' });
+      const { status, stderr } = warpstep(['run', 'a.cu'], { cwd });
+      assert.equal(status, 125);
+      assert.match(stderr, /Undefined reference to 'f\(int\)' in '.*\/a.cu'/);
+    });
+
     it("runs from the user's own optimised build, with its static runtime", () => {
       const cwd = folderWith(PROGRAM);
       execFileSync(NVCC!, ['-rdc=true', ...SOURCES], { cwd, stdio: 'pipe' });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { UserError } from '../../errors';
+import { demangle } from '../demangle';
 import { refuseClosedLibraries } from '../libraries';
 import type { ProgramRequest } from '../target';
 import { cached } from './cache';
@@ -34,6 +35,9 @@ function choosesLinking(args: readonly string[]): boolean {
 
 /** Builds sources for one request. */
 export class Compiler {
+  /** By the path of its object file in the cache. */
+  private readonly sources = new Map<string, string>();
+
   private constructor(
     private readonly nvcc: Nvcc,
     private readonly flags: readonly string[],
@@ -97,7 +101,10 @@ export class Compiler {
       flags = [...flags, '-rdc=true'];
       results = await inParallel(sources, (source) => this.compile(source, mode, flags));
     }
-    for (const { diagnostics } of results) this.show(diagnostics);
+    for (const [index, { output, diagnostics }] of results.entries()) {
+      this.sources.set(output, sources[index]);
+      this.show(diagnostics);
+    }
     return { outputs: results.map(({ output }) => output), flags };
   }
 
@@ -137,8 +144,11 @@ export class Compiler {
     return { output: join(folder, output), ...facts };
   }
 
+  /** The linkers name our objects, and nvlink leaves names mangled. */
   private show(diagnostics: string): void {
-    if (diagnostics) this.context.listener.diagnostics(diagnostics);
+    let text = diagnostics.replace(/(?<=')_Z\w+(?=')/g, demangle);
+    for (const [object, source] of this.sources) text = text.split(object).join(source);
+    if (text) this.context.listener.diagnostics(text);
   }
 }
 
