@@ -2,7 +2,7 @@ import { lanesOf, lowestLane } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
 import type { FunctionCode } from '../jit/function-code';
 import type { LocalUse } from '../jit/local-use';
-import { COMPUTED, PLACE, ROW, ROWS, SHADOW_ROWS, STATE, WARP } from '../jit/state';
+import { COMPUTED, PLACE, ROW, ROWS, SHADOW_ROWS, STATE, TEXTURE, WARP } from '../jit/state';
 import type { Site, Sites } from './sites';
 import type { CheckedAccess, CheckedMachine, CheckedWarp } from './subjects';
 import type { Explanation, Violations } from './violations';
@@ -127,6 +127,7 @@ export class Definedness {
     const { plane } = this;
     heap.setWord(warp.address + WARP.tainted, 1);
     heap.bytes.fill(0, SHADOW_ROWS.bits, SHADOW_ROWS.origins);
+    heap.bytes.fill(0, TEXTURE.lanes + TEXTURE.plane, TEXTURE.lanes + 2 * TEXTURE.plane);
     heap.bytes.fill(0, warp.address + plane + WARP.exchange, warp.address + plane + WARP.returns);
     const local = warp.field(WARP.local);
     for (const { lanes } of warp.groups) {

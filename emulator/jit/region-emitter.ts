@@ -168,7 +168,8 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     put(TEXTURE.handle, handle.words);
     put(TEXTURE.operands, operands);
     const { run } = new TextureSite(this.region, this.pc, operation, operands.length);
-    this.block.add(flow.interruptIf(locals.wasm.call(run, [this.block.ballot(this.guard())]), this.pc));
+    const [lanes, check] = this.decide(this.guard(), handle.words);
+    this.block.add([check, flow.interruptIf(locals.wasm.call(run, [lanes]), this.pc)]);
     return rowsFrom(TEXTURE.results, TEXTURE_RESULTS);
   }
 

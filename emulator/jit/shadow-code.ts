@@ -44,6 +44,11 @@ export class ShadowCode {
     private readonly masked: boolean,
   ) {}
 
+  /** For masked code that the region calls, which may be compiled after this twin. */
+  another(): ShadowCode {
+    return new ShadowCode(this.compiler, true);
+  }
+
   /** Comes before the run itself, since it needs the values that the run overwrites. */
   before(locals: Locals, run: ShadowRun, whileClean: Code): Code {
     const stores = run.stores.filter(({ cell }) => shadowCells(cell));

@@ -1,6 +1,6 @@
 import { Word, type Scalar } from '../isa/values/word';
 import type { Cell } from './cells';
-import { COMPUTED, ROW, ROWS, SHADOW_ROWS, WARP } from './state';
+import { COMPUTED, ROW, ROWS, SHADOW_ROWS, TEXTURE, WARP } from './state';
 
 /** What is known about a word: which bits were never written, and for those, the site that loaded them. */
 export interface Shadow {
@@ -19,6 +19,11 @@ export function shadowCells({ base, offset, single }: Cell): [Cell, Cell] | unde
     return [
       { base, offset, plane: 1 },
       { base, offset, plane: 2 },
+    ];
+  if (offset >= TEXTURE.handle && offset < TEXTURE.lanes + TEXTURE.plane)
+    return [
+      { base, offset: offset + TEXTURE.plane },
+      { base, offset: offset + 2 * TEXTURE.plane },
     ];
   const data = offset - ROWS.data;
   return data >= 0 && data < 8 * ROW

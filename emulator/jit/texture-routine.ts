@@ -55,11 +55,14 @@ export class TextureRoutine extends DataEmitter implements TextureUnit {
     private readonly rejected: Reject,
   ) {
     const locals = new Locals();
+    const checking = caller.checking && { ...caller.checking, shadows: caller.checking.shadows.another() };
     super(
-      { ...caller, locals, flow: new ReturningFlow(locals), footprints: undefined, checking: undefined },
-      new Block(pc, locals, true),
+      { ...caller, locals, flow: new ReturningFlow(locals), footprints: undefined, checking },
+      new Block(pc, locals, true, checking?.shadows),
     );
     this.pc = pc;
+    // Shadows are computed in all running lanes, so the mask of the call is not enough to keep others out of a finding.
+    if (checking) this.guard = () => TAKES_PART;
     this.operands = rowsFrom(TEXTURE.operands, operandCount);
   }
 

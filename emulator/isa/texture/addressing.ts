@@ -3,12 +3,11 @@ import { Int } from '../values/int';
 import { Word } from '../values/word';
 import type { AddressMode, Sampler } from './model';
 
-/** A texel along one axis, with its share of the result. */
+/** A texel along one axis. */
 interface AxisTap {
   readonly index: Word;
   /** Where this does not hold, the border stands in. */
   readonly inside: Word;
-  readonly weight: Float;
 }
 
 /** The hardware holds the place between two texels in this many bits. */
@@ -42,7 +41,7 @@ function modulo(index: Word, period: Word): Word {
   return index.sub(floor(toFloat(index).add(0.5).div(toFloat(period))).mul(period));
 }
 
-export function applyMode(mode: AddressMode, index: Word, size: Word): Omit<AxisTap, 'weight'> {
+export function applyMode(mode: AddressMode, index: Word, size: Word): AxisTap {
   const inside = Word.of(-1);
   if (mode === 'border') return { index, inside: index.lt(size) };
   if (mode === 'clamp') return { index: index.max(0, true).min(size.sub(1), true), inside };
@@ -71,4 +70,30 @@ export function denormalize(coordinate: Float, mode: AddressMode, size: Word): F
 export function texelsAt(position: Float, filtered: boolean): [Word, Float][] {
   const near = position.clamp(-FAR, FAR);
   return filtered ? neighbours(toFixed(near).sub(STEPS / 2)) : [[floor(near), ONE]];
+}
+
+/** A product of weights, rounded to 8 bits again. */
+function share(a: Float, b: Float): Float {
+  return a === ONE
+    ? b
+    : a
+        .mul(b)
+        .mul(STEPS)
+        .add(0.5)
+        .integral('rm')
+        .mul(1 / STEPS);
+}
+
+/**
+ * The weights of a filter's texels, x changing fastest, from those along each axis. The guide multiplies them exactly,
+ * but images made by GPUs show that each has 8 bits, and that together they still make 1.
+ */
+export function filterWeights([across, down, through = [ONE]]: readonly (readonly Float[])[]): readonly Float[] {
+  if (!down || across.length === 1) return across;
+  return through.flatMap((slice) => {
+    const right = share(slice, across[1]);
+    const left = slice.sub(right);
+    const [first, last] = [share(left, down[0]), share(right, down[1])];
+    return [first, right.sub(last), left.sub(first), last];
+  });
 }

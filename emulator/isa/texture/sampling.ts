@@ -3,6 +3,7 @@ import { Word } from '../values/word';
 import {
   applyMode,
   denormalize,
+  filterWeights,
   modeOf,
   neighbours,
   ONE,
@@ -43,12 +44,12 @@ export interface Position {
 const FACES = 6;
 const RGBA = [0, 1, 2, 3];
 
-const product = (a: Float, b: Float): Float => (a === ONE ? b : b === ONE ? a : a.mul(b));
 const sum = (values: readonly Float[]): Float => values.reduce((a, b) => a.add(b));
 
-/** Every way to choose one item from each list, with the first list changing fastest. */
-function combinations<T>(lists: readonly (readonly T[])[]): T[][] {
-  return lists.reduce<T[][]>((chosen, list) => list.flatMap((item) => chosen.map((start) => [...start, item])), [[]]);
+/** The indices and weight of each texel, x changing fastest, from those along each axis. */
+function footprint(axes: readonly (readonly [Word, Float][])[]): [Word[], Float][] {
+  const weights = filterWeights(axes.map((texels) => texels.map(([, weight]) => weight)));
+  return weights.map((weight, corner) => [axes.map((texels, axis) => texels[(corner >> axis) & 1][0]), weight]);
 }
 
 /** Emits the fetches of one instruction. */
@@ -77,11 +78,10 @@ export class Sampling {
     });
     const texels = reads.map((read) => read());
     if (!filtered && levels.length === 1) return this.channels((channel) => this.valueOf(channel, texels[0][0]));
-    // The products are exact as f64, so the result is rounded once.
     return this.channels((channel) => {
       const share = ({ words, isBorder, weight }: Texel): Float =>
-        channel.level(words).unless(isBorder, channel.borderLevel).toDouble().mul(weight.toDouble());
-      const sums = texels.map((level) => sum(level.map(share)));
+        channel.widen(channel.level(words).unless(isBorder, channel.borderLevel)).mul(channel.widen(weight));
+      const sums = texels.map((level) => sum(level.map(share)).toDouble());
       return channel.filtered(
         sum(sums.map((value, i) => (sums.length > 1 ? value.mul(levels[i][1].toDouble()) : value))),
       );
@@ -150,27 +150,25 @@ export class Sampling {
   ): Tap[] {
     const axes = coordinates.map((coordinate, axis) => {
       const [mode, size] = [modeOf(this.sampler, axis), level.sizes[axis]];
-      const at = this.sampler.normalizedCoordinates ? denormalize(coordinate, mode, size) : coordinate;
-      return texelsAt(at, filtered).map(([index, weight]) => ({
-        ...applyMode(mode, index.add(offsets[axis] ?? 0), size),
-        weight,
-      }));
+      return texelsAt(this.sampler.normalizedCoordinates ? denormalize(coordinate, mode, size) : coordinate, filtered);
     });
-    return combinations(axes).map((parts) => ({
-      address: level.texel([parts[0].index, parts[1]?.index, parts[2]?.index ?? slice]),
-      inside: parts.map(({ inside }) => inside).reduce((a, b) => a.and(b)),
-      weight: parts.map(({ weight }) => weight).reduce(product),
-    }));
+    return footprint(axes).map(([indices, weight]) => {
+      const parts = indices.map((index, axis) =>
+        applyMode(modeOf(this.sampler, axis), index.add(offsets[axis] ?? 0), level.sizes[axis]),
+      );
+      const address = level.texel([parts[0].index, parts[1]?.index, parts[2]?.index ?? slice]);
+      return { address, inside: parts.map(({ inside }) => inside).reduce((a, b) => a.and(b)), weight };
+    });
   }
 
   /** Only three texels meet at a corner of the cube, and they share the weight of the fourth. */
   private seamlessTaps(within: readonly Float[], face: Face, first: Word, level: Level): Tap[] {
     const [size] = level.sizes;
     const axes = within.map((coordinate) => texelsAt(denormalize(coordinate, 'clamp', size), true));
-    const taps = combinations(axes).map(([[x, across], [y, down]]) => {
+    const taps = footprint(axes).map(([[x, y], weight]) => {
       const isCorner = x.lt(size).or(y.lt(size)).not();
       const [column, row, index] = face.acrossEdge([x, isCorner.select(applyMode('clamp', y, size).index, y)], size);
-      return { address: level.texel([column, row, first.add(index)]), isCorner, weight: across.mul(down) };
+      return { address: level.texel([column, row, first.add(index)]), isCorner, weight };
     });
     const spare = sum(taps.map(({ isCorner, weight }) => weight.unless(isCorner.not(), 0))).div(3);
     return taps.map(({ address, isCorner, weight }) => ({

@@ -56,6 +56,11 @@ export class Channel {
     return byte.each(lookUpSRGB, byte, byte).toSingle();
   }
 
+  /** To a precision in which sums of weighted levels need no rounding to speak of. */
+  widen(value: Float): Float {
+    return this.scale === 1 ? value.toDouble() : value;
+  }
+
   /** What a fetch gives for a weighted sum of levels. The hardware filters unsigned integers to 16 bits. */
   filtered(sum: Float): Word {
     const { scale } = this;

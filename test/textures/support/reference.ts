@@ -44,13 +44,13 @@ export class Reference {
     const clamped = Math.min(Math.max(Math.fround(detail + levelBias), levelRange[0]), levelRange[1]);
     const level = Math.min(Math.max(clamped, 0), this.texture.mode.levels - 1);
     return blend(filtersLevels ? level : Math.round(level), (index) => {
-      const along = (chosen: number[]): number => {
-        const axis = chosen.length;
-        if (axis === coordinates.length) return this.addressed(chosen, offsets, slice, index, channel);
-        const at = this.inTexels(coordinates[axis], axis, index);
-        return blend(filtersTexels ? at - 0.5 : Math.floor(at), (i) => along([...chosen, i]));
-      };
-      return along([]);
+      const at = coordinates.map((value, axis) => this.inTexels(value, axis, index));
+      const fixed = at.map((value) => (filtersTexels ? Math.round(256 * value) - 128 : 256 * Math.floor(value)));
+      const [lower, fractions] = [fixed.map((value) => Math.floor(value / 256)), fixed.map((value) => value & 255)];
+      return cornerWeights(fractions).reduce((total, weight, corner) => {
+        const indices = lower.map((first, axis) => first + ((corner >> axis) & 1));
+        return weight ? total + (weight / 256) * this.addressed(indices, offsets, slice, index, channel) : total;
+      }, 0);
     });
   }
 
@@ -91,6 +91,15 @@ export class Reference {
 }
 
 const quantized = (position: number) => Math.round(position * 256) / 256;
+
+/** In 256ths. The rounding is not in the guide: it is what reproduces images made by GPUs. */
+function cornerWeights([a, b = 0, c = 0]: number[]): number[] {
+  const times = (x: number, y: number) => (x * y + 128) >> 8;
+  return [256 - c, c].flatMap((slice) => {
+    const [w00, w11] = [times(slice - times(slice, a), 256 - b), times(times(slice, a), b)];
+    return [w00, times(slice, a) - w11, slice - times(slice, a) - w00, w11];
+  });
+}
 
 function blend(position: number, at: (index: number) => number): number {
   const lower = Math.floor(quantized(position));

@@ -44,8 +44,8 @@ export class Rig {
   readonly device: Device;
   private output = 0;
 
-  constructor(inspectable: boolean) {
-    this.device = new Device({ inspectable, print: () => {} });
+  constructor(inspectable: boolean, checks = false) {
+    this.device = new Device({ inspectable, checks, print: () => {} });
   }
 
   upload({ buffer, byteOffset, byteLength }: ArrayBufferView): number {
