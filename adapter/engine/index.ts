@@ -1,4 +1,4 @@
-export { checkSyntax, displayName, ExpressionError, type Format, type Value } from '../symbols/index';
+export { displayName, ExpressionError, type Format, type Value } from '../symbols/index';
 export { launchAttributes, parseAttributes, type LaunchAttributes } from './attributes';
 export type { BreakpointInfo, BreakpointRequest } from './breakpoints';
 export { Debugger, type DebuggerListener, type Viewer } from './debugger';
@@ -16,4 +16,3 @@ export { threadOf, type FocusRequest, type Thread } from './threads';
 export { childNamed } from './values';
 export { targetOfKey, type WatchTarget } from './watch-targets';
 export { nameOf, type WatchpointInfo, type WatchpointRequest } from './watchpoint';
-export { formatTally } from './watchpoints';

@@ -29,7 +29,7 @@ export function toRunTracer(tracer: api.Tracer, program: Program, guarded: (call
   const access: RunTracer['access'] = (warp, pc, accesses) => {
     const { file, line } = placeOf(pc);
     for (const { lane, address, size, read, write } of accesses) {
-      const space = warp.objectAt(lane, address)?.space ?? 'param';
+      const space = warp.objectAt(lane, address)?.space ?? 'unknown';
       const thread = warp.threadIndex(lane);
       guarded(() =>
         tracer.access?.({ file, line, block: warp.block.index, thread, space, address, size, read, write }),

@@ -123,7 +123,7 @@ export const BREAKPOINTS: Topic = {
       usage: '[location] "message" [if condition]',
       help: 'Print a message for each lane that reaches a location, and run on. Expressions go in braces: `log 23 "x is {x}"`.',
       takes: 'location',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const site = takeSite(args, context);
         const [, quoted] = args.expect(/^"((?:[^"\\]|\\.)+)"/, 'a message in double quotes');
         add(
@@ -138,7 +138,7 @@ export const BREAKPOINTS: Topic = {
       usage: 'number [condition]',
       help: 'Give a breakpoint or a watchpoint a condition, or take it away.',
       takes: 'expression',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const id = takeId(args, context);
         const condition = args.remaining || undefined;
         context.engine.changeBreakpoint(id, { condition });
@@ -171,7 +171,7 @@ export const BREAKPOINTS: Topic = {
     {
       name: 'info breakpoints',
       help: 'List the breakpoints, log points and watchpoints, with their hits.',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         args.end();
         const lines = [...breakpointTable(context), ...watchpointTable(context)];
         context.printAll(lines.length > 0 ? lines : ['No breakpoints or watchpoints.']);

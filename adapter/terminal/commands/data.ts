@@ -65,7 +65,7 @@ export const DATA: Topic = {
         'hexadecimal), `o`, `t` (binary), `d`, `u` and `c`. `$3` is the third value printed, `$` the last and `$$` the one before.',
       takes: 'expression',
       repeats: 'line',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const radix = takeRadix(args);
         const value = context.evaluate(args.done ? '$' : args.rest('an expression'), { assign: true });
         const text = valueText(value, radix, context.settings.elements);
@@ -77,7 +77,7 @@ export const DATA: Topic = {
       usage: '[/x] [expression]',
       help: 'Sum up an expression across the warp, as in `0…31` or `all 7`. With none, sum up every local.',
       takes: 'expression',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const radix = takeHex(args);
         const { view, history } = context;
         const values = args.done
@@ -123,7 +123,7 @@ export const DATA: Topic = {
       usage: '[name]...',
       help: 'Show PTX registers: the value for the lane in focus, and a summary across the warp.',
       takes: 'expression',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const { code } = context.view;
         const named = [];
         while (!args.done) {
@@ -142,7 +142,7 @@ export const DATA: Topic = {
       usage: '[/format] [expression]',
       help: 'Show an expression at every stop where it has a meaning.',
       takes: 'expression',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const radix = takeRadix(args);
         if (args.done) return showDisplays(context.displays, context);
         const expression = args.remaining;
@@ -156,7 +156,7 @@ export const DATA: Topic = {
       name: 'undisplay',
       usage: '[number]...',
       help: 'Stop showing these expressions, or all of them.',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const ids = args.numbers('the number of a display', (id) => displayOf(id, context));
         const kept = context.displays.filter(({ id }) => ids.length > 0 && !ids.includes(id));
         context.displays.splice(0, Infinity, ...kept);
@@ -165,7 +165,7 @@ export const DATA: Topic = {
     {
       name: 'info display',
       help: 'List the expressions that are shown at every stop.',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         args.end();
         const lines = context.displays.map((display) => `${display.id}: ${displayName(display)}`);
         context.printAll(lines.length > 0 ? lines : ['No displays.']);

@@ -107,7 +107,7 @@ export const GENERAL: Topic = {
       usage: '[status]',
       help: 'End the program and the debugger.',
       moves: true,
-      run(args, { frontend }): void {
+      run(args: Arguments, { frontend }: Context): void {
         const status = args.lastNumber('an exit status');
         if (status !== undefined && status > 255) args.reject('An exit status is from 0 to 255.');
         frontend.quit(status);

@@ -143,7 +143,7 @@ export const RUNNING: Topic = {
       help: 'Run on. With a count, pass the present breakpoint until it has been hit that many more times.',
       repeats: 'line',
       moves: true,
-      run(args, context): Promise<void> {
+      run(args: Arguments, context: Context): Promise<void> {
         const count = takeCount(args);
         const { breakpointIds = [] } = context.view.stop.cause;
         const again = times(
@@ -170,7 +170,7 @@ export const RUNNING: Topic = {
       help: 'Run until the selected frame returns.',
       repeats: 'line',
       moves: true,
-      run(args, context): Promise<void> {
+      run(args: Arguments, context: Context): Promise<void> {
         args.end();
         const { thread, level } = context.view;
         return go(context, () => context.engine.step(thread.id, 'out', 'line', level));
@@ -206,7 +206,7 @@ export const RUNNING: Topic = {
       name: 'interrupt',
       help: 'Pause the program, as Ctrl-C does.',
       moves: true,
-      run(args, { engine }): void {
+      run(args: Arguments, { engine }: Context): void {
         args.end();
         engine.pause();
       },
@@ -215,7 +215,7 @@ export const RUNNING: Topic = {
       name: 'kill',
       help: 'End the program, and keep the breakpoints for the next `run`.',
       moves: true,
-      run(args, context): Promise<void> {
+      run(args: Arguments, context: Context): Promise<void> {
         args.end();
         if (!['running', 'stopped'].includes(context.engine.state)) throw new UserError('The program is not running.');
         return context.frontend.kill();

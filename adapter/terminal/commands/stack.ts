@@ -1,5 +1,6 @@
 import type { Value } from '../../engine/index';
 import { UserError } from '../../errors';
+import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import { numberedFrame, showFrame } from '../frames';
@@ -51,7 +52,7 @@ export const STACK: Topic = {
       aliases: ['bt', 'where'],
       usage: '[full] [count]',
       help: 'Show the calls of the lane in focus, innermost first. `full` adds their locals.',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const full = args.take(/^-?full\b/);
         const count = args.lastNumber('a count of frames');
         const { view } = context;
@@ -68,7 +69,7 @@ export const STACK: Topic = {
       aliases: ['f'],
       usage: '[number]',
       help: 'Select a frame, or show the selected one.',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         const level = args.lastNumber('the number of a frame');
         const { view } = context;
         if (level !== undefined) context.view = args.blaming(() => view.at(level));

@@ -95,7 +95,7 @@ export const WATCHPOINTS: Topic = {
       name: 'info watchpoints',
       aliases: ['w'],
       help: 'List the watchpoints, with their counts and their last hits.',
-      run(args, context): void {
+      run(args: Arguments, context: Context): void {
         args.end();
         const lines = watchpointTable(context);
         context.printAll(lines.length > 0 ? lines : ['No watchpoints.']);
