@@ -1,4 +1,4 @@
-import type { DeviceFunction, Frame, Module, Register, Warp } from '../../emulator/index';
+import type { DeviceFunction, Frame, Launch, LocalArray, MemoryObject, Module, Register, Warp } from '../../emulator/index';
 import type { Type } from './types';
 
 export interface SourceLine {
@@ -49,8 +49,22 @@ export interface Symbols {
   valueAt(warp: Warp, lane: number, address: number, size: number): Value | undefined;
   /** The elements and members that bytes `start` to `end` of an object overlap. It needs no thread. */
   partsOf(name: string, type: Type, start: number, end: number): Part[];
+  /** The arrays in the stack frame of a function of the user's. */
+  localArrays(code: DeviceFunction): readonly LocalArray[];
+  /** The variable that an object is, or the kernel's pointer that leads to `address` in it. `stack` holds pcs. */
+  holderOf(launch: Launch, stack: readonly number[], object: MemoryObject, address: number): Holder | undefined;
   /** What can be seen from no thread: global and constant memory. */
   outside(modules: readonly Module[]): Viewpoint;
+}
+
+/** The name under which the source reaches some memory. */
+export interface Holder {
+  readonly name: string;
+  /** Of element 0. */
+  readonly address: number;
+  readonly element: Type;
+  /** False for a variable that is no array. */
+  readonly indexed: boolean;
 }
 
 export interface Viewpoint {

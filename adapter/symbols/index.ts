@@ -1,4 +1,4 @@
-export type { CodeFrame, Format, Part, SourceFrame, SourceLine, Symbols, Value, Viewpoint } from './api';
+export type { CodeFrame, Format, Holder, Part, SourceFrame, SourceLine, Symbols, Value, Viewpoint } from './api';
 export { ExpressionError } from './expression/error';
 export { checkSyntax } from './expression/parser';
 export { isSystemPath } from './lines/paths';

@@ -7,6 +7,7 @@ import { cached } from './lazy';
 import type { FunctionMap } from './lines/function-map';
 import { ModuleMap } from './lines/module-map';
 import { placesOfFunction, placesOfLine } from './lines/places';
+import { holderOf, localArraysOf } from './scope/holders';
 import type { Site } from './scope/locals';
 import { Scope } from './scope/scope';
 import { partsOf } from './values/parts';
@@ -68,6 +69,9 @@ export function createSymbols(device: Device, mapPath = (path: string): string =
     },
     valueAt: (warp, lane, address, size) => valueAt(stacksOf(warp)(lane), address, size),
     partsOf: (name, type, start, end) => partsOf(new Thread(device.memory, undefined, 0), name, type, start, end),
+    localArrays: (code) => localArraysOf(functionOf(code)),
+    holderOf: (launch, stack, object, address) =>
+      holderOf(launch, stack.map((pc) => locate(pc).code), object, address),
     outside: (loaded) => new ScopeView(new Thread(device.memory, undefined, 0), new Scope(loaded.map(moduleOf))),
   };
 }

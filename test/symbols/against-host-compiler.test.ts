@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { folderWith } from '../support/cli';
 import { needsCompiler } from '../support/compiler';
-import { randomFrom, symbols } from './support';
+import { load, randomFrom, symbols } from './support';
 
 const SEEDS = Number(process.env.SEEDS ?? 1);
 const EXPRESSIONS = 1500;
@@ -27,7 +27,7 @@ const INTEGERS = [
 const FLOATS = ['0.f', '1.5f', '.1f', '0.1', '3.', '1e10', '16777217.', '1e-40f', '3e38f', '0x1.8p3', '1e300', '2.5'];
 
 /** Expressions whose result C++ defines, given that signed overflow wraps. */
-function writerOf(seed: number) {
+function writerOf(seed: number, leaf = (literal: string) => literal) {
   const random = randomFrom(seed);
   const pick = (items: readonly string[]) => items[random(items.length)];
   const any = (depth: number): string => (random(2) ? integer(depth) : float(depth));
@@ -36,7 +36,7 @@ function writerOf(seed: number) {
     `(${Array.from({ length: 2 + random(2) }, () => operand(depth - 1)).reduce((a, b) => `${a} ${pick(operators)} ${b}`)})`;
   const integer = (depth: number): string => {
     const forms = [
-      () => pick(INTEGERS),
+      () => leaf(pick(INTEGERS)),
       () => chain(depth, integer, ['+', '-', '*', '&', '|', '^']),
       () => chain(depth, integer, ['+', '-', '*', '&', '|', '^', '<', '>=', '==', '!=', '&&', '||']),
       () => chain(depth, any, ['+', '-', '*', '<', '>', '<=']).replace(/\)$/, ` ${pick(['==', '!=', '&&', '||'])} 1)`),
@@ -52,7 +52,7 @@ function writerOf(seed: number) {
   };
   const float = (depth: number): string => {
     const forms = [
-      () => pick(FLOATS),
+      () => leaf(pick(FLOATS)),
       () => chain(depth, float, ['+', '-', '*', '/']),
       () => `(${integer(depth - 1)} ${pick(['+', '-', '*', '/'])} ${float(depth - 1)})`,
       () => `(${pick(['float', 'double'])})${any(depth - 1)}`,
@@ -104,6 +104,20 @@ describe('random expressions', () => {
         const inFull = value.typeName === 'float' && Math.abs(Number(expected)) >= 2 ** 24 && !shown.includes('e');
         assert.equal(Number(shown), inFull ? Math.fround(Number(expected)) : Number(expected), text);
       });
+    });
+
+    it(`have those values in a condition too, which takes a warp at a time (seed ${seed})`, () => {
+      const { warp, pc } = load('.visible .entry kernel(.param .u64 data) {\n ret; // end\n}').stop('kernel', 'end');
+      // Even lanes evaluate the same expressions as above. Odd ones have other numbers, which must not leak in.
+      const [plain, varying] = [
+        writerOf(seed),
+        writerOf(seed, (literal) => `($laneid & 1 ? ${/^'/.test(literal) ? "'b'" : 'true'} : ${literal})`),
+      ];
+      for (let i = 0; i < EXPRESSIONS; i++) {
+        const [a, b] = [plain(), varying()];
+        const same = symbols.condition(`(${a}) == (${b}) || isnan(${a}) && isnan(${b})`, pc);
+        assert.equal(same(warp, -1) & 0x55555555, 0x55555555, b);
+      }
     });
   }
 });

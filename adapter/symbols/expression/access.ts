@@ -3,16 +3,17 @@ import { Problem } from './error';
 import type { Scalar } from './numbers';
 import {
   addressOf,
-  computed,
   constant,
   convert,
   dereference,
   inMemory,
+  mapped,
   memberNamed,
   scalarOf,
   type Operand,
 } from './operand';
-import { commonType } from './operators';
+import { commonType, either } from './operators';
+import { displacement, sweepOf, type Sweep } from './sweep';
 
 export function sizeOf(type: Type): Operand {
   if (type.size === 0) throw new Problem(`The size of ${spell(type)} is not known`);
@@ -32,8 +33,10 @@ export function element(parent: Operand, index: Operand): Operand {
   const { type } = pointee(parent);
   if (index.type.kind !== 'integer')
     throw new Problem(`An index must be an integer, and this is a ${spell(index.type)}`);
-  const [base, offset, { size }] = [scalarOf(parent).load, convert(index, LONG).load, type];
-  return inMemory(type, (thread) => Number(base(thread)) + size * Number(offset(thread)));
+  const [base, offset, { size }] = [scalarOf(parent), index.type.size < 8 ? index : convert(index, LONG), type];
+  const addresses = (): Sweep =>
+    displacement(parent.type.kind === 'array' ? parent.addresses!() : sweepOf(base), 0, sweepOf(offset), size);
+  return inMemory(type, (thread) => Number(base.load(thread)) + size * Number(offset.load(thread)), false, addresses);
 }
 
 /** As in gdb, `.` and `->` both work on a struct and on a pointer to one. */
@@ -63,7 +66,7 @@ export function pointerCast(operand: Operand, to: PointerType): Operand {
   const { target } = operand.type as PointerType;
   const distance = offsetOfBase(target, to.target) ?? -(offsetOfBase(to.target, target) ?? 0);
   const move = (address: Scalar): Scalar => (distance === 0 || address === 0 ? address : Number(address) + distance);
-  return computed(to, (thread) => move(operand.load(thread)), operand);
+  return mapped(to, [operand], move);
 }
 
 export function baseOf(operand: Operand, type: Type): Operand {
@@ -79,6 +82,5 @@ export function conditional(condition: Operand, yes: Operand, no: Operand): Oper
   if (alike && first && second) return inMemory(yes.type, (thread) => (test(thread) !== 0 ? first : second)(thread));
   const [left, right] = [scalarOf(yes).type, scalarOf(no).type];
   const type = alike ? left : commonType(left, right);
-  const [a, b] = [convert(yes, type).load, convert(no, type).load];
-  return computed(type, (thread) => (test(thread) !== 0 ? a : b)(thread), condition, yes, no);
+  return either(condition, convert(yes, type), convert(no, type));
 }

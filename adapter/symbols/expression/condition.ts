@@ -1,8 +1,9 @@
-import { lowestLane, type GlobalMemory, type Warp } from '../../../emulator/index';
+import type { GlobalMemory, Warp } from '../../../emulator/index';
 import { cached } from '../lazy';
 import { Compiler, type Names } from './compile';
 import { explained, explaining } from './error';
 import { remembered, type Operand } from './operand';
+import { truthOf } from './sweep';
 import type { Node } from './syntax';
 import { Thread } from './thread';
 
@@ -24,17 +25,7 @@ function filterOf(node: Node, compiler: Compiler): Filter {
       return (either ? passed : 0) | (open && second(thread, open));
     };
   }
-  const { uniform, load } = compiler.scalar(node);
-  return (thread, lanes) => {
-    let passed = 0;
-    for (let rest = lanes; rest !== 0; rest &= rest - 1) {
-      thread.lane = lowestLane(rest);
-      const holds = load(thread) !== 0;
-      if (uniform) return holds ? lanes : 0;
-      if (holds) passed |= rest & -rest;
-    }
-    return passed;
-  };
+  return truthOf(compiler.scalar(node));
 }
 
 export function compileCondition(

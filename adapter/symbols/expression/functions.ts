@@ -1,8 +1,8 @@
 import { BOOL, DOUBLE, FLOAT, INT, LONG, UNSIGNED, UNSIGNED_LONG, type FloatType, type ScalarType } from '../types';
 import { Problem } from './error';
 import { decoderOf, encode, ROUNDERS, roundToEven, type Scalar } from './numbers';
-import { computed, convert, scalarOf, type Operand } from './operand';
-import { commonType, unary } from './operators';
+import { constant, convert, mapped, scalarOf, type Operand } from './operand';
+import { binary, commonType, either, unary } from './operators';
 
 interface Definition {
   readonly arity: number;
@@ -32,19 +32,15 @@ const MATHS: Record<string, (a: number, b: number) => number> = {
 function maths(operation: (a: number, b: number) => number, fixed?: FloatType): Definition {
   const compile = (operands: Operand<ScalarType>[]): Operand => {
     const type = fixed ?? (operands.every(({ type }) => type.kind === 'float' && type.size < 8) ? FLOAT : DOUBLE);
-    const [a, b] = operands.map((operand) => convert(operand, type).load);
+    const inputs = operands.map((operand) => convert(operand, type));
     const round = ROUNDERS[type.format];
-    return computed(type, (thread) => round(operation(a(thread) as number, b?.(thread) as number)), ...operands);
+    return mapped(type, inputs, (a, b) => round(operation(a as number, b as number)));
   };
   return { arity: operation.length, compile };
 }
 
 function ofOne(from: ScalarType, to: ScalarType, operation: (value: Scalar) => Scalar): Definition {
-  const compile = ([operand]: Operand[]): Operand => {
-    const { load } = convert(operand, from);
-    return computed(to, (thread) => operation(load(thread)), operand);
-  };
-  return { arity: 1, compile };
+  return { arity: 1, compile: ([operand]) => mapped(to, [convert(operand, from)], operation) };
 }
 
 const test = (holds: (x: number) => boolean): Definition => ofOne(DOUBLE, BOOL, (x) => (holds(x as number) ? 1 : 0));
@@ -61,17 +57,15 @@ function extreme(floating: string, firstWins: (a: Scalar, b: Scalar) => boolean)
   const compile = (operands: Operand<ScalarType>[]): Operand => {
     const type = commonType(operands[0].type, operands[1].type);
     if (type.kind === 'float') return maths(MATHS[floating], type).compile(operands);
-    const [a, b] = operands.map((operand) => convert(operand, type).load);
-    const pick = (x: Scalar, y: Scalar): Scalar => (firstWins(x, y) ? x : y);
-    return computed(type, (thread) => pick(a(thread), b(thread)), ...operands);
+    const inputs = operands.map((operand) => convert(operand, type));
+    return mapped(type, inputs, (a, b) => (firstWins(a, b) ? a : b));
   };
   return { arity: 2, compile };
 }
 
 function absolute([operand]: Operand<ScalarType>[]): Operand {
   if (operand.type.kind === 'float') return maths(Math.abs, operand.type).compile([operand]);
-  const { type, load: negated } = unary('-', operand);
-  return computed(type, (thread) => (operand.load(thread) < 0 ? negated : operand.load)(thread), operand);
+  return either(binary('<', operand, constant(INT, 0)), unary('-', operand), unary('+', operand));
 }
 
 const setBits = (value: Scalar): number => value.toString(2).replaceAll('0', '').length;

@@ -1,5 +1,6 @@
 import { f16round, getFloat16, setFloat16 } from '@petamoriken/float16';
 import type { FloatType, ScalarType } from '../types';
+import { Problem } from './error';
 
 /** An integer or pointer is a `bigint` only where a `number` could not hold it exactly, so `===` compares them. */
 export type Scalar = number | bigint;
@@ -9,6 +10,11 @@ const NEGATIVE_SAFE = -SAFE;
 
 function narrow(value: bigint): Scalar {
   return value <= SAFE && value >= NEGATIVE_SAFE ? Number(value) : value;
+}
+
+export function divisor<T extends Scalar>(value: T): T {
+  if (!value) throw new Problem('Division by zero');
+  return value;
 }
 
 export function wrapBits(value: Scalar, bits: number, signed: boolean): Scalar {

@@ -1,5 +1,6 @@
 import { bytesOf, type Register, type Warp } from '../../../emulator/index';
 import {
+  DOUBLE,
   findMember,
   isScalar,
   pointerTo,
@@ -9,6 +10,7 @@ import {
   type ScalarType,
   type Type,
 } from '../types';
+import { lazy } from '../lazy';
 import { Problem, Unknown } from './error';
 import {
   converter,
@@ -21,6 +23,18 @@ import {
   wrapBits,
   type Scalar,
 } from './numbers';
+import { isWide } from './column';
+import {
+  addressesOf,
+  displacement,
+  gathering,
+  mapping,
+  oncePerArrival,
+  sweepOf,
+  swept,
+  widening,
+  type SweepMaker,
+} from './sweep';
 import type { Thread } from './thread';
 
 export type Load = (thread: Thread) => Scalar;
@@ -34,6 +48,9 @@ export interface Operand<T extends Type = Type> {
   /** For a scalar. */
   readonly load: Load;
   readonly address?: Address;
+  /** Quicker ways to `load` and `address` for many lanes. */
+  readonly sweep?: SweepMaker;
+  readonly addresses?: SweepMaker;
   readonly register?: Register;
   /** For what can be changed: evaluates its place once, and gives the operand for that place. */
   readonly pin?: (thread: Thread) => Operand;
@@ -66,14 +83,11 @@ export function noValue(type: Type): Load {
 }
 
 /** The lanes of a condition mostly read from one object, so it is looked up for the first of them only. */
-function loader(type: ScalarType, address: Address): Load {
-  const decode = decoderOf(type);
-  const { size } = type;
+function reader(size: number): (thread: Thread, place: number) => void {
   const misaligned = Math.min(size, 4) - 1;
   let last: Thread | undefined;
   let window: ReturnType<Warp['windowAt']>;
-  return (thread) => {
-    const place = address(thread);
+  return (thread, place) => {
     // An allocation can grow the device's memory, which empties older views of it.
     if (thread !== last || window?.words.length === 0) window = (last = thread).warp?.windowAt(thread.lane, place);
     const offset = window ? place - window.address : -1;
@@ -83,20 +97,28 @@ function loader(type: ScalarType, address: Address): Load {
       scratchWords[0] = words[word] >> (8 * (offset & 3));
       if (size === 8) scratchWords[1] = words[word + wordStride];
     } else thread.load(place, size);
-    return decode();
   };
 }
 
-export function inMemory(type: Type, address: Address, uniform = false): Operand {
+export function inMemory(
+  type: Type,
+  address: Address,
+  uniform = false,
+  addresses: SweepMaker = () => addressesOf(address, uniform),
+): Operand {
   const pin = (thread: Thread): Operand => at(type, address(thread));
-  if (!isScalar(type)) return { type, uniform, address, pin, load: noValue(type) };
-  const load = loader(type, address);
+  if (!isScalar(type)) return { type, uniform, address, addresses, pin, load: noValue(type) };
+  const [read, decode] = [reader(type.size), decoderOf(type)];
+  const load: Load = (thread) => {
+    read(thread, address(thread));
+    return decode();
+  };
   const store = (thread: Thread, value: Scalar): void => {
     const target = address(thread);
     encode(type, value);
     thread.write(target, scratch.slice(0, type.size));
   };
-  return { type, uniform, address, pin, load, store };
+  return swept({ type, uniform, address, addresses, pin, load, store }, [], () => gathering(type, addresses(), read));
 }
 
 export const at = (type: Type, address: number): Operand => inMemory(type, () => address);
@@ -147,7 +169,14 @@ function bitField(type: IntegerType, address: Address, bits: NonNullable<Member[
 
 export function dereference(pointer: Operand, target: Type): Operand {
   const { load } = pointer;
-  return pointer.unknown ? unknown(target, pointer.unknown) : inMemory(target, (thread) => Number(load(thread)));
+  return pointer.unknown
+    ? unknown(target, pointer.unknown)
+    : inMemory(
+        target,
+        (thread) => Number(load(thread)),
+        false,
+        () => sweepOf(pointer),
+      );
 }
 
 /** A reference stands for what it refers to. */
@@ -162,7 +191,7 @@ export function memberOf(parent: Operand, { name, type, offset, bits }: Member):
   const place: Address = offset === 0 ? address : (thread): number => address(thread) + offset;
   return bits && type.kind === 'integer'
     ? bitField(type, place, bits)
-    : referent(inMemory(type, place, parent.uniform));
+    : referent(inMemory(type, place, parent.uniform, () => displacement(parent.addresses!(), offset)));
 }
 
 export function memberNamed(parent: Operand, name: string): Operand | undefined {
@@ -173,7 +202,10 @@ export function addressOf(operand: Operand, target = operand.type): Operand<Scal
   const type = pointerTo(target);
   if (operand.unknown) throw new Problem(operand.unknown.message);
   if (!operand.address) throw new Problem('This is not in memory, so it has no address');
-  return computed(type, operand.address, operand);
+  const { address, addresses } = operand;
+  return swept(computed(type, address, operand), [], () =>
+    mapping(type, [{ ...computed(DOUBLE, address), uniform: false, sweep: addresses }], (place) => place),
+  );
 }
 
 /** An array becomes a pointer to its first element. Anything else must be a number or a pointer. */
@@ -196,12 +228,24 @@ function keepsValue(from: ScalarType, to: ScalarType): boolean {
 }
 
 export function convert<T extends ScalarType>(operand: Operand, to: T): Operand<T> {
-  const { type: from, load } = scalarOf(operand);
+  const source = scalarOf(operand);
+  const { type: from, load } = source;
   if ([from.kind, to.kind].sort().join() === 'float,pointer')
     throw new Problem(`A ${spell(from)} cannot be converted to ${spell(to)}`);
-  if (keepsValue(from, to)) return computed(to, load, operand);
-  const change = converter(from, to);
-  return computed(to, (thread) => change(load(thread)), operand);
+  const converted = keepsValue(from, to) ? computed(to, load, source) : mapped(to, [source], converter(from, to));
+  if (isWide(to) && from.kind === 'integer' && from.size < 8) return swept(converted, [], () => widening(to, source));
+  return keepsValue(from, to) ? swept(converted, [source], () => sweepOf(source)) : converted;
+}
+
+/** A function of one or two scalars. */
+export function mapped<T extends Type>(
+  type: T,
+  inputs: Operand[],
+  operation: (a: Scalar, b: Scalar) => Scalar,
+): Operand<T> {
+  const [a, b] = inputs.map(({ load }) => load);
+  const load: Load = (thread) => operation(a(thread), inputs.length > 1 ? b(thread) : 0);
+  return swept(computed(type, load, ...inputs), inputs, () => mapping(type, inputs, operation));
 }
 
 /** Reads a scalar once for each lane, however often an expression that changes nothing names it. */
@@ -215,7 +259,8 @@ export function remembered(operand: Operand): Operand {
     lane = thread.lane;
     return value;
   };
-  return { ...operand, load: recall };
+  const shared = lazy(() => oncePerArrival(sweepOf(operand)));
+  return { ...operand, load: recall, sweep: operand.type.size <= 8 ? shared : undefined };
 }
 
 /** Evaluates all that needs evaluating once, so that showing the result has no effects and meets no errors. */

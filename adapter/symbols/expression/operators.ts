@@ -1,8 +1,17 @@
 import { BOOL, FLOAT, INT, integerType, LONG, spell, UNSIGNED, UNSIGNED_LONG } from '../types';
 import type { FloatType, IntegerType, PointerType, ScalarType } from '../types';
+import {
+  comparison,
+  doubleOperator,
+  floatOperator,
+  narrowOperator,
+  wideOperator,
+  type ColumnOperator,
+} from './column-operators';
 import { Problem } from './error';
-import { ROUNDERS, wrapperOf, type Scalar } from './numbers';
-import { computed, constant, convert, scalarOf, type Load, type Operand } from './operand';
+import { divisor, ROUNDERS, wrapperOf, type Scalar } from './numbers';
+import { computed, constant, convert, mapped, scalarOf, type Load, type Operand } from './operand';
+import { choice, operation, swept } from './sweep';
 import type { Thread } from './thread';
 
 type Word = (thread: Thread) => number;
@@ -14,11 +23,6 @@ function exact(fast: Operation<number>, slow: Operation<bigint>): Operation {
     const result = typeof a === 'number' && typeof b === 'number' ? fast(a, b) : NaN;
     return Number.isSafeInteger(result) ? result : slow(BigInt(a), BigInt(b));
   };
-}
-
-function divisor<T extends Scalar>(value: T): T {
-  if (!value) throw new Problem('Division by zero');
-  return value;
 }
 
 /** JavaScript's bit operators see 32 bits, which is enough where both operands fit in them. */
@@ -87,23 +91,34 @@ export function commonType(a: ScalarType, b: ScalarType): ScalarType {
   return floats.find(({ format }) => format === 'double') ?? FLOAT;
 }
 
+function applied<T extends ScalarType>(
+  type: T,
+  load: Load,
+  inputs: Operand[],
+  operator: string,
+  apply: ColumnOperator,
+): Operand<T> {
+  return swept(computed(type, load, ...inputs), inputs, () => operation(type, inputs, operator, apply));
+}
+
 function integerOperation(operator: string, type: IntegerType, left: Operand, right: Operand): Operand<IntegerType> {
-  const [a, b] = [convert(left, type).load, convert(right, type).load];
+  const inputs = [convert(left, type), convert(right, type)];
+  const [a, b] = inputs.map(({ load }) => load);
+  const apply = type.size === 4 ? narrowOperator : wideOperator;
   if (type.size === 4 && operator in NARROW) {
     const low = NARROW[operator](a as Word, b as Word);
-    return computed(type, type.signed ? low : (thread): number => low(thread) >>> 0, left, right);
+    return applied(type, type.signed ? low : (thread): number => low(thread) >>> 0, inputs, operator, apply);
   }
-  const [operation, wrap] = [WIDE[operator], wrapperOf(type)];
-  return computed(type, (thread) => wrap(operation(a(thread), b(thread))), left, right);
+  const [compute, wrap] = [WIDE[operator], wrapperOf(type)];
+  return applied(type, (thread) => wrap(compute(a(thread), b(thread))), inputs, operator, apply);
 }
 
 /** A count outside the width of the type shifts every bit out, as on the device. */
 function shift(operator: string, left: Operand<IntegerType>, right: Operand): Operand<IntegerType> {
   const type = promoted(left.type);
-  const [bits, { load }] = [8 * type.size, right];
+  const bits = 8 * type.size;
   const clamp = (count: Scalar): Scalar => (count >= 0 && count < bits ? count : bits);
-  const count = computed(type, (thread) => clamp(load(thread)), right);
-  return integerOperation(operator, type, left, count);
+  return integerOperation(operator, type, left, mapped(type, [right], clamp));
 }
 
 function strideOf({ target }: PointerType): Operand {
@@ -129,19 +144,27 @@ function arithmetic(operator: string, left: Operand<ScalarType>, right: Operand<
   if (type.kind === 'pointer' && !(operator in COMPARISONS)) return pointerArithmetic(operator, left, right);
   if (type.kind === 'integer' && (operator === '<<' || operator === '>>'))
     return shift(operator, left as Operand<IntegerType>, right);
-  const [a, b] = [convert(left, type).load, convert(right, type).load];
-  if (operator in COMPARISONS) return computed(BOOL, COMPARISONS[operator](a, b), left, right);
+  const inputs = [convert(left, type), convert(right, type)];
+  const [a, b] = inputs.map(({ load }) => load);
+  if (operator in COMPARISONS) return applied(BOOL, COMPARISONS[operator](a, b), inputs, operator, comparison);
   if (type.kind === 'integer') return integerOperation(operator, type, left, right);
   if (type.kind !== 'float' || !(operator in FLOATING)) return undefined;
-  const [operation, round] = [FLOATING[operator], ROUNDERS[type.format]];
-  return computed(type, (thread) => round(operation(a(thread) as number, b(thread) as number)), left, right);
+  const [compute, round] = [FLOATING[operator], ROUNDERS[type.format]];
+  if (type.size < 4) return mapped(type, inputs, (x, y) => round(compute(x as number, y as number)));
+  const load: Load = (thread) => round(compute(a(thread) as number, b(thread) as number));
+  return applied(type, load, inputs, operator, type.size === 4 ? floatOperator : doubleOperator);
+}
+
+/** Evaluates only the side that the test chooses. Both have one type. */
+export function either(test: Operand, yes: Operand, no: Operand): Operand {
+  const load: Load = (thread) => (test.load(thread) !== 0 ? yes : no).load(thread);
+  return swept(computed(yes.type, load, test, yes, no), [], () => choice(test, yes, no));
 }
 
 export function binary(operator: string, left: Operand, right: Operand): Operand {
   const [first, second] = [scalarOf(left), scalarOf(right)];
-  const [a, b] = [first.load, second.load];
-  if (operator === '&&') return computed(BOOL, (thread) => (a(thread) !== 0 && b(thread) !== 0 ? 1 : 0), left, right);
-  if (operator === '||') return computed(BOOL, (thread) => (a(thread) !== 0 || b(thread) !== 0 ? 1 : 0), left, right);
+  if (operator === '&&') return either(first, convert(second, BOOL), constant(BOOL, 0));
+  if (operator === '||') return either(first, constant(BOOL, 1), convert(second, BOOL));
   const result = arithmetic(operator, first, second);
   if (!result) throw new Problem(`'${operator}' does not apply to ${spell(left.type)} and ${spell(right.type)}`);
   return result;
@@ -149,10 +172,11 @@ export function binary(operator: string, left: Operand, right: Operand): Operand
 
 /** `!`, `~`, `+` and `-`. */
 export function unary(operator: string, operand: Operand): Operand {
-  const { type, load } = scalarOf(operand);
-  if (operator === '!') return computed(BOOL, (thread) => (load(thread) === 0 ? 1 : 0), operand);
+  const scalar = scalarOf(operand);
+  const { type } = scalar;
+  if (operator === '!') return mapped(BOOL, [scalar], (value) => (value === 0 ? 1 : 0));
   if (operator === '+') return convert(operand, commonType(type, type));
-  if (type.kind === 'float' && operator === '-') return computed(type, (thread) => -load(thread), operand);
+  if (type.kind === 'float' && operator === '-') return mapped(type, [scalar], (value) => -value);
   if (type.kind !== 'integer') throw new Problem(`'${operator}' does not apply to ${spell(type)}`);
   return binary('-', constant(INT, operator === '-' ? 0 : -1), operand);
 }

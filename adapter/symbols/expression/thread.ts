@@ -30,9 +30,13 @@ export class Thread {
     throw new Unknown(`There is no device memory to read at ${hex(address)}`, `cannot read ${hex(address)}`);
   }
 
+  isUnwritten(address: number, size: number): boolean {
+    return this.warp?.isUnwritten(this.lane, address, size) ?? this.memory.unwritten(address, size).length > 0;
+  }
+
   write(address: number, bytes: Uint8Array): void {
     const put = (content: Uint8Array): void => {
-      if (!this.warp) this.memory.bytes(address, content.length)!.set(content);
+      if (!this.warp) this.memory.write(address, content);
       else if (!this.warp.write(this.lane, address, content)) throw new Problem(`${hex(address)} cannot be written`);
     };
     const before = this.read(address, bytes.length);
@@ -74,6 +78,10 @@ export class ThreadWithBytes extends Thread {
     private readonly bytes: Uint8Array,
   ) {
     super(real.memory, undefined, real.lane);
+  }
+
+  override isUnwritten(): boolean {
+    return false;
   }
 
   override read(address: number, size: number): Uint8Array {

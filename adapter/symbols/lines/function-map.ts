@@ -36,7 +36,8 @@ export class Level implements CodeFrame {
 export class FunctionMap {
   readonly body: Body;
   readonly instance: Instance;
-  private readonly root = lazy(() => this.module.info.bodyOf(this.code.name, this.body));
+  /** Undefined without DWARF. */
+  readonly root = lazy(() => this.module.info.bodyOf(this.code.name, this.body));
   private readonly levels = new Map<number, Level[]>();
   private readonly instances = new Map<Block | string, Instance>();
 

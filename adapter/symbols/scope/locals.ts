@@ -2,6 +2,7 @@ import type { Body, Instruction, Variable } from '../../../emulator/index';
 import type { Block, Declaration } from '../dwarf/info';
 import { Unknown } from '../expression/error';
 import { fromBits, inMemory, referent, unknown, type Operand } from '../expression/operand';
+import { addressesOf } from '../expression/sweep';
 import { oncePerThread } from '../expression/thread';
 import { cached, lazy } from '../lazy';
 import type { FunctionMap, Level } from '../lines/function-map';
@@ -34,9 +35,9 @@ function inFrame(type: Type, symbol: string, offset: number): Operand {
   const address = oncePerThread(({ frame }) => {
     const base = frame.addressOf(symbol);
     if (base === undefined) throw new Unknown(`The compiler did not keep ${symbol}`, 'unavailable');
-    return base + offset;
+    return frame.pointerTo(base + offset);
   });
-  return inMemory(type, address);
+  return inMemory(type, address, false, () => addressesOf(address, true));
 }
 
 function operandOf(declaration: Declaration, site: Site): Operand {

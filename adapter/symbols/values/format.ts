@@ -3,7 +3,7 @@ import { attempt, Problem, Unknown } from '../expression/error';
 import { hex, ROUNDERS, wrapBits, type Scalar } from '../expression/numbers';
 import { at, memberOf, type Operand } from '../expression/operand';
 import type { Thread } from '../expression/thread';
-import type { ArrayType, FloatType, IntegerType, ScalarType, Type } from '../types';
+import { isScalar, type ArrayType, type FloatType, type IntegerType, type ScalarType, type Type } from '../types';
 
 /** About how many characters the one-line text of an array or a struct may take. */
 const LINE_BUDGET = 100;
@@ -57,7 +57,7 @@ const isChar = (type: Type): boolean => type.kind === 'integer' && type.style ==
 
 /** Undefined where the bytes are not text: `char` also holds small numbers. */
 function stringAt(thread: Thread, address: number, available: number): string | undefined {
-  const bytes = attempt(() => thread.read(address, Math.min(available, MAX_STRING)));
+  const bytes = thread.isUnwritten(address, 1) ? undefined : attempt(() => thread.read(address, Math.min(available, MAX_STRING)));
   if (!bytes) return undefined;
   const end = bytes.indexOf(0);
   const text = new TextDecoder().decode(end < 0 ? bytes : bytes.subarray(0, end));
@@ -91,10 +91,15 @@ function arrayText(
   );
 }
 
+function isUnwritten({ type, address }: Operand, thread: Thread): boolean {
+  return address !== undefined && isScalar(type) && thread.isUnwritten(address(thread), type.size);
+}
+
 function knownText(operand: Operand, thread: Thread, format: Format, budget: number): string {
   const { type, address } = operand;
   if (operand.unknown) throw operand.unknown;
   if (type.kind === 'array') return arrayText(type, address!(thread), thread, format, budget);
+  if (isUnwritten(operand, thread)) return '<uninitialized>';
   if (type.kind === 'pointer') return pointerText(operand.load(thread), type.target, thread);
   if (type.kind === 'opaque') return '<unavailable>';
   if (type.kind !== 'struct') return scalarText(operand.load(thread), type, format);

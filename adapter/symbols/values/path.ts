@@ -16,7 +16,8 @@ function throughPointer(locals: readonly OperandValue[], address: number, size: 
 }
 
 /** The smallest named part of memory that holds a range, under its whole path, such as `tile[3][7]`. */
-export function valueAt(stack: readonly LaneFrame[], address: number, size: number): OperandValue | undefined {
+export function valueAt(stack: readonly LaneFrame[], place: number, size: number): OperandValue | undefined {
+  const address = stack.reduce((known, { frame }) => frame.pointerTo(known), place);
   const statics = (['shared', 'global', 'const'] as const).flatMap((space) => stack.at(0)?.variables(space) ?? []);
   const locals = stack.toReversed().flatMap((frame) => frame.locals());
   const members = locals.flatMap((local) => (local.operand.type.kind === 'struct' ? local.children() : []));
