@@ -164,7 +164,7 @@ class Sitting {
       progress: showStatus,
       finding: (finding): void => {
         this.result.found ||= finding.severity === 'error';
-        this.say('stderr', render([finding], 'text', hasColour('stderr')));
+        this.say('stderr', render({ findings: [finding], notes: [] }, 'text', hasColour('stderr')));
       },
       log: (lines) => lines.forEach((line) => this.say('stdout', `${line}\n`)),
       stopped: (stop) => this.interpreter.stopped(stop),

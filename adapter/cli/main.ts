@@ -3,8 +3,16 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { FAILURE_STATUS, messageOf, UserError } from '../errors';
 import type { DebugOptions } from './debug';
-import { addBuildOptions, addDebugOptions, addProgramOptions, attributesOf, withLongFlags } from './options';
-import { REPORT_FORMATS, type ReportOptions } from './report';
+import {
+  addBuildOptions,
+  addDebugOptions,
+  addProgramOptions,
+  attributesOf,
+  parseSeconds,
+  withLongFlags,
+} from './options';
+import { REPORT_FORMATS } from './report';
+import type { RunOptions } from './run';
 import { print } from './terminal';
 
 /** Gives the status to exit with. */
@@ -21,9 +29,10 @@ async function main(argv: readonly string[]): Promise<number> {
     .description('Run a program, and report what is wrong with it.')
     .addOption(new Option('--format <format>', 'The format of the findings; text by default.').choices(REPORT_FORMATS))
     .option('--report <file>', 'Write the findings to a file. Standard error still gets them as text.')
-    .action(async (program: string[], { format, report, ...options }: ReportOptions) => {
+    .option('--timeout <seconds>', 'End the run after this long, and say where each warp was.', parseSeconds)
+    .action(async (program: string[], { format, report, timeout, ...options }: RunOptions) => {
       const { run } = await import('./run');
-      status = await run(attributesOf(program, argv.slice(separator + 1), options), { format, report });
+      status = await run(attributesOf(program, argv.slice(separator + 1), options), { format, report, timeout });
     });
 
   addDebugOptions(addProgramOptions(warpstep.command('debug')))

@@ -58,6 +58,13 @@ export function addProgramOptions(command: Command): Command {
         '--param <value>',
         `With no host program: the kernel's next parameter, such as ${forms}.`,
       );
+    } else if (name === 'ignore') {
+      addListOption(
+        command,
+        name,
+        '--ignore <rule>',
+        'Leave out findings: kind, kind:file=pattern or kind:kernel=pattern.',
+      );
     } else if (name === 'sourceFileMap') command.addOption(sourceMapOption());
     else if (!NOT_OPTIONS.includes(name)) command.addOption(optionFor(name));
   }
@@ -101,6 +108,15 @@ function sourceMapOption(): Option {
     if (!from) throw new InvalidArgumentError('Write it as from=to.');
     return { ...map, [from]: to };
   });
+}
+
+/** A timer holds its milliseconds in 31 bits. */
+const MOST_SECONDS = 2_000_000;
+
+export function parseSeconds(text: string): number {
+  const seconds = /^\d*\.?\d+$/.test(text) ? Number(text) : 0;
+  if (seconds > 0 && seconds <= MOST_SECONDS) return seconds;
+  throw new InvalidArgumentError(`Give a number of seconds above 0 and up to ${MOST_SECONDS}.`);
 }
 
 /** Those that choose our compiler flags. */

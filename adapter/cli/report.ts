@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { extname, isAbsolute, relative, sep } from 'node:path';
 import { createColors } from 'picocolors';
-import type { Finding } from '../engine/index';
-import { sarifOf } from './sarif';
+import { sourceLines, type Finding, type Report } from '../engine/index';
+import { repositoryRoot, sarifOf } from './sarif';
 
 export const REPORT_FORMATS = ['text', 'json', 'sarif'] as const;
 type Format = (typeof REPORT_FORMATS)[number];
@@ -14,21 +13,16 @@ export interface ReportOptions {
   readonly report?: string;
 }
 
-/** A file inside the current folder is named from there, so that reports from two checkouts compare equal. */
-function shortened<Place extends Site>(site: Place): Place {
-  const path = site.file && relative(process.cwd(), site.file);
+/** A file inside the folder is named from there, so that reports from two checkouts compare equal. */
+function shortened<Place extends Site>(site: Place, folder: string): Place {
+  const path = site.file && relative(folder, site.file);
   return path && !isAbsolute(path) && path.split(sep)[0] !== '..' ? { ...site, file: path } : site;
 }
 
 function quote({ file, line }: Site): string[] {
-  try {
-    const text = file && line ? readFileSync(file, 'utf8').split('\n')[line - 1] : undefined;
-    // A control character in a source must not act on the terminal.
-    return text ? [`${String(line).padStart(5)} | ${text.replace(/(?!\t)[\p{Cc}\uFEFF]/gu, '')}`] : [];
-  } catch {
-    // PTX may have been built on another machine.
-    return [];
-  }
+  const text = file && line ? sourceLines(file)[line - 1] : undefined;
+  // A control character in a source must not act on the terminal.
+  return text ? [`${String(line).padStart(5)} | ${text.replace(/(?!\t)[\p{Cc}\uFEFF]/gu, '')}`] : [];
 }
 
 function whereOf({ process, kernel, block, thread, count }: Finding): string[] {
@@ -42,7 +36,7 @@ function whereOf({ process, kernel, block, thread, count }: Finding): string[] {
   return sentence.length > 0 ? [`  ${sentence.join('; ')}`] : [];
 }
 
-function textOf(findings: readonly Finding[], colour: boolean): string {
+function textOf({ findings, notes }: Report, colour: boolean): string {
   const { bold, red, yellow, cyan } = createColors(colour);
   const heading = ({ file, line, message }: Site, label: string): string =>
     `${bold(`${file ? `${file}:${line}` : 'warpstep'}:`)} ${label} ${message}`;
@@ -52,15 +46,21 @@ function textOf(findings: readonly Finding[], colour: boolean): string {
     ...whereOf(finding),
     ...finding.related.flatMap((site) => [heading(site, cyan('note:')), ...quote(site)]),
   ]);
-  return lines.map((line) => `${line}\n`).join('');
+  return [...lines, ...notes.map((message) => heading({ message }, cyan('note:')))].map((line) => `${line}\n`).join('');
 }
 
 export function formatOf({ format, report = '' }: ReportOptions): Format {
   return format ?? REPORT_FORMATS.find((name) => extname(report) === `.${name}`) ?? 'text';
 }
 
-export function render(found: readonly Finding[], format: Format, colour = false): string {
-  const findings = found.map((finding) => ({ ...shortened(finding), related: finding.related.map(shortened) }));
-  if (format === 'text') return textOf(findings, colour);
-  return `${JSON.stringify(format === 'json' ? { findings } : sarifOf(findings), undefined, 2)}\n`;
+export function render({ findings: found, notes }: Report, format: Format, colour = false): string {
+  const folder = format === 'sarif' ? repositoryRoot() : process.cwd();
+  const findings = found.map((finding) => ({
+    ...shortened(finding, folder),
+    related: finding.related.map((site) => shortened(site, folder)),
+  }));
+  if (format === 'text') return textOf({ findings, notes }, colour);
+  const data =
+    format === 'sarif' ? sarifOf({ findings, notes }, folder) : { findings, ...(notes.length > 0 && { notes }) };
+  return `${JSON.stringify(data, undefined, 2)}\n`;
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Finding, type LaunchAttributes, Session } from '../engine/index';
+import { type LaunchAttributes, type Report, Session } from '../engine/index';
 import { checkOutput, type ProgramRequest, writeOutput } from '../host/index';
 import { formatOf, render, type ReportOptions } from './report';
 import { Interruption } from './signals';
@@ -7,14 +7,19 @@ import { hasColour, print, showStatus } from './terminal';
 
 export const FINDINGS_STATUS = 66;
 
-function report(findings: readonly Finding[], options: ReportOptions): void {
+export interface RunOptions extends ReportOptions {
+  /** In seconds, from the end of the build. */
+  readonly timeout?: number;
+}
+
+function report(findings: Report, options: ReportOptions): void {
   const format = formatOf(options);
   print('stderr', render(findings, options.report ? 'text' : format, hasColour('stderr')));
   if (options.report) writeOutput(options.report, render(findings, format));
 }
 
 /** Gives the status to exit with. */
-export async function run(attributes: LaunchAttributes & ProgramRequest, options: ReportOptions): Promise<number> {
+export async function run(attributes: LaunchAttributes & ProgramRequest, options: RunOptions): Promise<number> {
   if (options.report) checkOutput(resolve(options.report));
   const interruption = new Interruption(() => session.terminate());
   const session: Session = new Session(attributes, {
@@ -25,16 +30,22 @@ export async function run(attributes: LaunchAttributes & ProgramRequest, options
     diagnostics: (text): void => void print('stderr', text),
     progress: showStatus,
   });
+  const { timeout } = options;
+  let timer: NodeJS.Timeout | undefined;
   try {
-    const { status, crash, findings } = await session.run();
-    report(findings, options);
+    await session.build();
+    if (timeout) timer = setTimeout(() => session.timeOut(timeout), 1000 * timeout);
+    const { status, crash, findings, notes } = await session.run();
+    report({ findings, notes }, options);
     if (crash && !interruption.status) print('stderr', `warpstep: ${crash}\n`);
     return interruption.status ?? (findings.some(({ severity }) => severity === 'error') ? FINDINGS_STATUS : status);
   } catch (error) {
     // What was found before the run broke off still holds. An empty report would claim a clean run.
     const findings = session.findingsSoFar();
-    if (findings.length > 0) report(findings, options);
+    if (findings.length > 0) report({ findings, notes: [] }, options);
     if (interruption.status) return interruption.status;
     throw error;
+  } finally {
+    clearTimeout(timer);
   }
 }

@@ -1,8 +1,9 @@
-import { isAbsolute, sep } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Location, Log, Result } from 'sarif';
 import { version } from '../../package.json';
-import { type Finding, FINDING_KINDS } from '../engine/index';
+import { type Finding, FINDING_KINDS, type Report, REPORTED_KINDS } from '../engine/index';
 
 const ROOT = 'SRCROOT';
 
@@ -15,7 +16,7 @@ function locationOf({ file, line }: Finding['related'][number]): Location {
 }
 
 function resultOf(finding: Finding): Result {
-  const { kind, severity, message, count, kernel, block, thread, related } = finding;
+  const { kind, severity, message, count, kernel, block, thread, process, related } = finding;
   return {
     ruleId: kind,
     level: severity,
@@ -23,22 +24,35 @@ function resultOf(finding: Finding): Result {
     occurrenceCount: count,
     locations: finding.file ? [locationOf(finding)] : [],
     relatedLocations: related.map((site, id) => ({ id, ...locationOf(site), message: { text: site.message } })),
-    properties: { kernel, block, thread },
+    properties: { kernel, block, thread, process },
   };
 }
 
-/** Relative paths start from the current folder. */
-export function sarifOf(findings: readonly Finding[]): Log {
-  const rules = Object.entries(FINDING_KINDS).map(([id, [title, description]]) => ({
+/** The top of the Git checkout that holds the current folder, or else that folder. */
+export function repositoryRoot(folder = process.cwd()): string {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? process.cwd() : repositoryRoot(dirname(folder));
+}
+
+/** Relative paths start from `root`. */
+export function sarifOf({ findings, notes }: Report, root: string): Log {
+  const rules = REPORTED_KINDS.map((id) => ({
     id,
-    shortDescription: { text: title },
-    fullDescription: { text: description },
+    shortDescription: { text: FINDING_KINDS[id].title },
+    fullDescription: { text: FINDING_KINDS[id].description },
   }));
-  const originalUriBaseIds = { [ROOT]: { uri: pathToFileURL(`${process.cwd()}${sep}`).href } };
+  const originalUriBaseIds = { [ROOT]: { uri: pathToFileURL(join(root, sep)).href } };
+  const toolExecutionNotifications = notes.map((text) => ({ level: 'warning' as const, message: { text } }));
   return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
     runs: [
-      { tool: { driver: { name: 'warpstep', version, rules } }, originalUriBaseIds, results: findings.map(resultOf) },
+      {
+        tool: { driver: { name: 'warpstep', version, rules } },
+        invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
+        originalUriBaseIds,
+        results: findings.map(resultOf),
+      },
     ],
   };
 }

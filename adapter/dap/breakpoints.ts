@@ -4,8 +4,9 @@ import { UserError } from '../errors';
 import type { Client, Handlers } from './client';
 import { parseReference } from './memory';
 
-export const EXCEPTION_FILTERS: DebugProtocol.ExceptionBreakpointsFilter[] = Object.entries(FINDING_KINDS).map(
-  ([filter, [label, description]]) => ({ filter, label, description, default: true }),
+export const EXCEPTION_FILTERS: DebugProtocol.ExceptionBreakpointsFilter[] = Object.entries(FINDING_KINDS).flatMap(
+  ([filter, { title, description, stops }]) =>
+    stops === undefined ? [] : { filter, label: title, description, default: stops },
 );
 
 export function toBreakpoint(
@@ -58,7 +59,7 @@ export function breakpointHandlers(engine: Debugger, client: Client): Handlers {
       engine.stopAtFindings(kinds);
       return {
         breakpoints: kinds.map((kind) =>
-          Object.hasOwn(FINDING_KINDS, kind)
+          EXCEPTION_FILTERS.some(({ filter }) => filter === kind)
             ? { verified: true }
             : { verified: false, message: `There is no kind of finding called ${kind}.` },
         ),

@@ -40,9 +40,8 @@ export class DebugConsole {
   }
 
   finding(finding: Finding): void {
-    const { file, line } = finding;
-    if (file && line) this.writeAt(`${this.shorten(file)}:${line}: ${describeFinding(finding)}\n`, file, line);
-    else this.log([describeFinding(finding)]);
+    this.writeAbout(finding, describeFinding(finding));
+    for (const site of finding.related) this.writeAbout(site, `note: ${site.message}`);
   }
 
   progress(message: string | undefined): void {
@@ -76,6 +75,11 @@ export class DebugConsole {
     this.flush();
     this.pending = { category, output };
     setImmediate(() => this.flush());
+  }
+
+  private writeAbout({ file, line }: Finding['related'][number], text: string): void {
+    if (file && line) this.writeAt(`${this.shorten(file)}:${line}: ${text}\n`, file, line);
+    else this.log([text]);
   }
 
   private writeAt(output: string, path: string, line: number): void {

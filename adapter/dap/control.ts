@@ -15,7 +15,7 @@ export function toStopped({ cause, lane }: Stop): DebugProtocol.StoppedEvent['bo
   const [headline] = message?.split('\n') ?? [];
   // It shares a narrow row with the thread's name, so an ordinary stop adds only what that name lacks.
   const brief = lane === undefined ? undefined : `lane ${lane}`;
-  const title = reason === 'exception' && finding ? FINDING_KINDS[finding.kind][0] : brief;
+  const title = reason === 'exception' && finding ? FINDING_KINDS[finding.kind].title : brief;
   return {
     reason,
     threadId: thread.id,

@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import type { Dim3 } from '../../emulator/index';
 import { UserError } from '../errors';
+import { IGNORE_RULE } from './checks/silence';
+import { REPORTED_KINDS } from './findings';
 
 /** What each attribute must be, in words that finish the sentence "It must be …". */
 const expectations = z.registry<{ expected: string }>();
@@ -57,11 +59,20 @@ export const launchAttributes = z.object({
     'The target to compile for; `sm_89` by default.',
   ),
   optimize: flag(false, 'Build optimised code with line information in place of the debug build. It has no variables.'),
-  checks: flag(true, 'Whether to run the optional checks. Bounds and alignment are always checked.'),
+  checks: flag(
+    true,
+    'Whether to look for races, uninitialised values, broken synchronisation and leaks. Bounds always hold.',
+  ),
+  ignore: attribute(
+    z.optional(z.array(z.string().check(z.regex(IGNORE_RULE)))),
+    'a list of rules such as "leak", "data-race:file=vendor/*" or "all:kernel=scan", whose kinds are ' +
+      REPORTED_KINDS.join(', '),
+    'Findings to leave out. Each rule is `kind`, `kind:file=pattern` or `kind:kernel=pattern`; the kind can be `all`.',
+  ),
   kernelFilter: attribute(
     z.optional(text),
     'a kernel name, in which * stands for any text',
-    'Stop only in kernels with this name, in which `*` stands for any text. A fault stops in any kernel.',
+    'Stop and check only in kernels with this name, in which `*` stands for any text. A fault stops in any kernel.',
   ),
   stopOnEntry: flag(false, 'Stop at the start of each kernel that `kernelFilter` lets through.'),
   stopAtExit: flag(false, "Stop when the program ends, with the device's memory still in view."),

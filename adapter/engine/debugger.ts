@@ -6,7 +6,7 @@ import { labelBuffers } from './allocations';
 import type { LaunchAttributes } from './attributes';
 import { Breakpoints, type BreakpointGroup, type BreakpointInfo, type BreakpointRequest } from './breakpoints';
 import { addressOf, disassemble, disassembleFunction, type Instruction } from './disassembly';
-import type { Finding, FindingKind } from './findings';
+import { FINDING_KINDS, type Finding, type FindingKind } from './findings';
 import type { MemoryView } from './memory';
 import type { BreakpointSite } from './placement';
 import type { Program, StackFrame } from './program';
@@ -59,7 +59,7 @@ export class Debugger {
   private readonly sources = new Sources();
   private readonly breakpoints: Breakpoints;
   private readonly watchpoints: Watchpoints;
-  /** Undefined stands for every kind. */
+  /** Undefined leaves it to each kind. */
   private stoppingKinds: ReadonlySet<string> | undefined;
   private tracer: RunTracer | undefined;
   private loaded: Loaded | undefined;
@@ -171,7 +171,7 @@ export class Debugger {
     return this.watchpoints.list();
   }
 
-  /** Chooses the kinds of finding that stop the program. At first they all do. */
+  /** Chooses the kinds of finding that stop the program. At first, `FINDING_KINDS` says which do. */
   stopAtFindings(kinds: readonly string[]): void {
     this.stoppingKinds = new Set(kinds);
   }
@@ -325,7 +325,7 @@ export class Debugger {
       listener: this.listener,
       sources: this.sources,
       watchpoints: this.watchpoints,
-      stopsAt: (kind: FindingKind) => this.stoppingKinds?.has(kind) ?? true,
+      stopsAt: (kind: FindingKind) => this.stoppingKinds?.has(kind) ?? FINDING_KINDS[kind].stops === true,
       moduleLoaded: (module) => this.loaded?.run === run && this.moduleLoaded(run, module),
       stopped: (stop) => this.stopped(stop),
       log: (lines) => this.listener.log(lines),
@@ -344,12 +344,15 @@ export class Debugger {
 
   private async runToEnd(loaded: Loaded): Promise<void> {
     const { attributes, session, run } = loaded;
-    const { status, crash } = await session
-      .run()
-      .catch((error: unknown): RunResult => ({ status: FAILURE_STATUS, crash: messageOf(error), findings: [] }));
+    const { status, crash, notes } = await session.run().catch((error: unknown): RunResult => ({
+      status: FAILURE_STATUS,
+      crash: messageOf(error),
+      findings: [],
+      notes: [],
+    }));
     if (!session.terminated) {
       this.listener.log(
-        [crash, run?.filter.warning(), ...(run ? this.watchpoints.summary() : [])].filter((line) => line !== undefined),
+        [crash, ...notes, ...(run ? this.watchpoints.summary() : [])].filter((line) => line !== undefined),
       );
       // A host program can die while its kernel is running or stopped.
       session.terminate();

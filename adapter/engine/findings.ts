@@ -1,23 +1,45 @@
-import type { Dim3, Fault, Launch } from '../../emulator/index';
-import type { ApiFailure } from '../host/index';
+import type { Dim3 } from '../../emulator/index';
 import { displayName, isSystemPath, type CodeFrame, type Symbols } from '../symbols/index';
 
-/** Each kind of finding that can occur, with its title and what it covers. */
-export const FINDING_KINDS = {
-  'invalid-access': ['Invalid access', 'Out of bounds, freed memory, a null or host pointer, or a full stack'],
-  'misaligned-access': ['Misaligned access', 'An address that is not a multiple of the size of the access'],
-  assertion: ['Assertion', 'A failed assert() or a trap in device code'],
-  deadlock: ['Deadlock', 'Threads that wait for others that can never arrive'],
-  'api-error': ['API error', 'A CUDA runtime call or a launch that fails'],
+interface KindInfo {
+  readonly title: string;
+  readonly description: string;
+  /** Whether the debugger stops for it at first. Undefined if it never can. */
+  readonly stops?: boolean;
+}
+
+const KINDS = {
+  'invalid-access': ['Invalid access', 'Out of bounds, freed memory, a null or host pointer, or a full stack', true],
+  'misaligned-access': ['Misaligned access', 'An address that is not a multiple of the size of the access', true],
+  'uninitialized-value': ['Uninitialised value', 'A use of a value that was never written', true],
+  'data-race': ['Data race', 'Two threads use the same bytes with nothing to order them, and one writes', true],
+  'barrier-divergence': ['Barrier divergence', 'Threads of a block that meet at different barriers', true],
+  'warp-sync': ['Warp synchronisation', 'A lane outside its own mask, or a value from an absent lane', true],
+  deadlock: ['Deadlock', 'Threads that wait for others that can never arrive', true],
+  assertion: ['Assertion', 'A failed assert() or a trap in device code', true],
+  'api-error': ['API error', 'A CUDA runtime call or a launch that fails', true],
+  leak: ['Leak', 'Memory that is still allocated when the program ends', false],
+  timeout: ['Timeout', 'A run that --timeout ended', undefined],
+  'special-value': ['NaN or infinity', 'An instruction that makes a NaN or an infinity. It is no finding', false],
 } as const;
 
-export type FindingKind = keyof typeof FINDING_KINDS;
+export type FindingKind = keyof typeof KINDS;
 
-interface Site {
-  readonly message: string;
+export const FINDING_KINDS = Object.fromEntries(
+  Object.entries(KINDS).map(([kind, [title, description, stops]]) => [kind, { title, description, stops }]),
+) as Record<FindingKind, KindInfo>;
+
+/** All but the one that is only a reason to stop. */
+export const REPORTED_KINDS = (Object.keys(KINDS) as FindingKind[]).filter((kind) => kind !== 'special-value');
+
+export interface Place {
   /** An absolute path. */
   readonly file?: string;
   readonly line?: number;
+}
+
+export interface Site extends Place {
+  readonly message: string;
   readonly block?: Dim3;
   readonly thread?: Dim3;
 }
@@ -33,14 +55,14 @@ export interface Finding extends Site {
   readonly related: readonly Site[];
 }
 
-const KIND_OF_FAULT: Record<Fault['kind'], FindingKind> = {
-  'invalid-access': 'invalid-access',
-  'stack-overflow': 'invalid-access',
-  'misaligned-access': 'misaligned-access',
-  assertion: 'assertion',
-  trap: 'assertion',
-  deadlock: 'deadlock',
-};
+/** One occurrence of a finding, before it is silenced or merged with an earlier one. */
+export interface Sighting {
+  readonly finding: Finding;
+  /** The other access of a race, or the load of an unwritten value. */
+  readonly partner?: Place;
+  /** The user's calls that led to it or to its partner. */
+  readonly callers?: readonly Place[];
+}
 
 export function withSourceNames(message: string): string {
   return message.replace(/\b(_Z|__nv_static_)\w+/g, (symbol) => displayName(symbol));
@@ -53,60 +75,51 @@ export function userFrames(symbols: Symbols, stack: readonly number[]): CodeFram
   return own.length > 0 ? own : frames;
 }
 
-/** Enough to tell who called a helper, without listing a runaway recursion. */
-const CALLERS_SHOWN = 8;
-
-export function describeFault(fault: Fault, launch: Launch, symbols: Symbols): Finding {
-  const [frame, ...callers] = userFrames(symbols, fault.stack);
-  const { block, thread } = fault;
-  const place = (at?: CodeFrame): Omit<Site, 'message'> => ({
-    file: at?.source?.path,
-    line: at?.source?.line,
-    block,
-    thread,
-  });
-  return {
-    kind: KIND_OF_FAULT[fault.kind],
-    severity: 'error',
-    message: withSourceNames(fault.message),
-    count: fault.count,
-    kernel: displayName(launch.kernel.name),
-    ...place(frame),
-    related: callers.slice(0, CALLERS_SHOWN).map((at) => ({ message: `called from ${at.name}`, ...place(at) })),
-  };
+export function placeOf(frame: CodeFrame | undefined): Place {
+  return { file: frame?.source?.path, line: frame?.source?.line };
 }
 
-export function describeApiFailure({ severity, message, kernel, file, line }: ApiFailure): Finding {
-  const name = kernel === undefined ? undefined : displayName(kernel);
-  return { kind: 'api-error', severity, message, count: 1, kernel: name, file, line, related: [] };
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** Keeps one finding for each kind and source location, in order of first occurrence. */
+export interface LogEntry {
+  readonly finding: Finding;
+  count: number;
+}
+
+/** Keeps one finding for each bug, in order of first occurrence. */
 export class FindingLog {
-  private readonly entries: Map<string, Finding>;
-  /** What the findings that are added here name as their process. */
-  process: string | undefined;
+  private readonly entries: LogEntry[] = [];
+  private readonly byKey = new Map<string, LogEntry>();
 
-  /** The logs of one run's processes share their entries. */
-  constructor(shared?: FindingLog) {
-    this.entries = shared?.entries ?? new Map<string, Finding>();
+  get hasError(): boolean {
+    return this.entries.some(({ finding }) => finding.severity === 'error');
   }
 
-  /** Returns whether it is the first of its kind at its place. */
-  add(finding: Finding): boolean {
-    const { kind, severity, file, line, message } = finding;
-    const key = JSON.stringify([kind, severity, line === undefined ? message : [file, line]]);
-    const first = this.entries.get(key);
-    this.entries.set(
-      key,
-      first
-        ? { ...first, count: first.count + finding.count }
-        : { ...finding, ...(this.process && { process: this.process }) },
-    );
-    return !first;
+  /** The entry holds the very finding that it was given if that is new. The caller adds to its count. */
+  entryFor(sighting: Sighting): LogEntry {
+    const keys = keysOf(sighting);
+    let entry = keys.map((key) => this.byKey.get(key)).find(Boolean);
+    if (!entry) this.entries.push((entry = { finding: sighting.finding, count: 0 }));
+    for (const key of keys) if (!this.byKey.has(key)) this.byKey.set(key, entry);
+    return entry;
   }
 
+  /** What a launch has found is counted when it ends. */
   list(): Finding[] {
-    return [...this.entries.values()];
+    return this.entries.map(({ finding, count }) => ({ ...finding, count: Math.max(count, 1) }));
   }
+}
+
+/** A bug is known by its line. So is a race by its two lines, whichever ran first, and an unwritten value by its load. */
+function keysOf({ finding, partner }: Sighting): string[] {
+  const { kind, severity, message } = finding;
+  const textOf = ({ file, line }: Place): string => `${file}:${line}`;
+  const keys = [finding.line === undefined ? message : textOf(finding)];
+  if (partner?.line !== undefined) {
+    const isPair = kind === 'data-race' || kind === 'barrier-divergence';
+    keys.push(isPair ? [finding, partner].map(textOf).sort().join(' and ') : `from ${textOf(partner)}`);
+  }
+  return keys.map((key) => `${kind} ${severity} ${key}`);
 }

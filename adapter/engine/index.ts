@@ -3,7 +3,9 @@ export { launchAttributes, parseAttributes, type LaunchAttributes } from './attr
 export type { BreakpointInfo, BreakpointRequest } from './breakpoints';
 export { Debugger, type DebuggerListener, type Viewer } from './debugger';
 export type { Instruction } from './disassembly';
-export { FINDING_KINDS, type Finding } from './findings';
+export type { Report } from './checks/record';
+export { sourceLines } from './checks/silence';
+export { FINDING_KINDS, REPORTED_KINDS, type Finding } from './findings';
 export { formatAddress, formatDim3, formatLanes, hasLane } from './lanes';
 export type { BreakpointSite } from './placement';
 export { leadingFrame, type StackFrame } from './program';

@@ -38,7 +38,7 @@ export class MemoryView {
       );
     }
     if (this.warp) this.warp.write(this.lane, address, bytes);
-    else this.device.memory.bytes(address, bytes.length)!.set(bytes);
+    else this.device.memory.write(address, bytes);
   }
 
   private bytesFrom(address: number): number {

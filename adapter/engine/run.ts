@@ -2,14 +2,13 @@ import type { Allocation, Launch, Module, Outcome, Step, Tracer, Warp } from '..
 import { UserError } from '../errors';
 import type { LaunchAttributes } from './attributes';
 import { Copies } from './copies';
-import { describeFault, type Finding, type FindingKind } from './findings';
+import type { Finding, FindingKind } from './findings';
 import { nextGoal, placeGoal, type Goal } from './goals';
 import { jump, jumpTarget } from './jumps';
-import { KernelFilter } from './kernel-filter';
 import { formatAddress, hasLane, maskOf } from './lanes';
 import { placeEverywhere, type BreakpointSite } from './placement';
 import { Program } from './program';
-import { Session, type SessionListener, type Supervisor } from './session';
+import { Session, type Happening, type SessionListener, type Supervisor } from './session';
 import type { Sources } from './sources';
 import {
   callDepth,
@@ -49,13 +48,14 @@ export class Run implements Supervisor {
   readonly threads = new Threads();
   readonly traps: Traps;
   readonly copies: Copies;
-  readonly filter: KernelFilter;
   stop: Stop | undefined;
   /** Settles when the present stop is over. */
   private released = Promise.resolve();
   private release = (): void => {};
   private tracer: RunTracer | undefined;
   private pausing = false;
+  /** The frames in which a step by line began, unless it may enter others. */
+  private stepFrames: Set<object | undefined> | undefined;
   private stepUnit: StepUnit = 'line';
   /** A step has run out of the code that it was in, and ends at the next kernel line that any thread reaches. */
   private steppingToEntry = false;
@@ -74,7 +74,6 @@ export class Run implements Supervisor {
       () => owner.watchpoints.endReturned('at a return'),
     );
     this.copies = new Copies(this.program, owner.watchpoints, (cause) => this.holdHost(cause));
-    this.filter = new KernelFilter(attributes.kernelFilter);
   }
 
   requireStop(): Stop {
@@ -102,6 +101,7 @@ export class Run implements Supervisor {
   step({ warp }: Thread, kind: StepKind, unit: StepUnit, level: number): void {
     const stop = this.requireStop();
     this.stepUnit = unit;
+    this.stepFrames = undefined;
     if (!warp || warp.block.launch.failure) {
       this.steppingToEntry = true;
       return this.resume();
@@ -109,6 +109,7 @@ export class Run implements Supervisor {
     const lane = this.threads.focusAmong(warp, 1 << this.threads.laneOf(warp));
     const stack = stop.stack(threadOf(warp)).slice(level);
     if (stack.length === 0) throw new UserError(`There is no frame ${level}.`);
+    if (unit === 'line' && kind !== 'in') this.stepFrames = new Set(stack.map(({ code }) => code?.instance));
     const outermost = stack.findLast(({ library }) => !library)?.code?.frame.function;
     this.ownEntry = outermost && this.program.symbols.bodyStart(outermost);
     const step =
@@ -117,7 +118,7 @@ export class Run implements Supervisor {
         : planInstructionStep(this.program, warp, lane, kind, callDepth(stack));
     const isAhead = stop.shownPc(warp, lane) !== undefined && warp.depth(lane) <= step.depth;
     if (isAhead && step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) {
-      return this.announce({ reason: 'step', thread: threadOf(warp) });
+      return this.announce(this.stepCause(warp, lane));
     }
     this.traps.step = step;
     this.resume();
@@ -149,7 +150,14 @@ export class Run implements Supervisor {
     const { cause } = this.requireStop();
     const thread = this.threads.move(cause.thread, request);
     const reason = cause.reason === 'exit' ? 'exit' : 'focus';
-    this.show({ reason, thread, finding: cause.finding, shownAt: cause.shownAt, hostLine: cause.hostLine });
+    this.show({
+      reason,
+      thread,
+      finding: cause.finding,
+      shownAt: cause.shownAt,
+      shownIn: cause.shownIn,
+      hostLine: cause.hostLine,
+    });
   }
 
   /** Stops, until `resume`. */
@@ -169,8 +177,8 @@ export class Run implements Supervisor {
     this.program.buffers.set(allocation, { name: allocation.name ?? formatAddress(allocation.address), elementType });
   }
 
-  async apiFailed(finding: Finding): Promise<void> {
-    if (finding.severity !== 'error' || !this.owner.stopsAt(finding.kind)) return this.released;
+  async foundOnHost(finding: Finding): Promise<void> {
+    if (!this.owner.stopsAt(finding.kind)) return this.released;
     await this.holdHost({ reason: 'exception', thread: HOST, finding, message: finding.message, hostLine: finding });
   }
 
@@ -178,6 +186,7 @@ export class Run implements Supervisor {
     await this.released;
     this.begin(launch);
     for (;;) {
+      this.program.device.findSpecialValues(this.owner.stopsAt('special-value'));
       const outcome = await this.session.advance(launch, this.traps.step, () => this.pausing);
       if (outcome.kind === 'finished') break;
       const cause = this.review(launch, outcome);
@@ -215,7 +224,7 @@ export class Run implements Supervisor {
     this.threads.launch = launch;
     this.traps.begin(launch);
     this.tracer?.launchStarted?.(launch);
-    this.traps.enabled = this.filter.accepts(launch.kernel.name);
+    this.traps.enabled = this.session.record.filter.accepts(launch.kernel.name);
     const wanted = this.traps.enabled && (this.attributes.stopOnEntry || (this.steppingToEntry && this.isOwn(launch)));
     this.traps.awaitEntry(wanted ? this.program.symbols.bodyStart(launch.kernel) : undefined);
   }
@@ -226,7 +235,7 @@ export class Run implements Supervisor {
   }
 
   /** Undefined says to run on. */
-  private review(launch: Launch, outcome: Exclude<Outcome, { kind: 'finished' }>): StopCause | undefined {
+  private review(launch: Launch, outcome: Exclude<Happening, { kind: 'finished' }>): StopCause | undefined {
     switch (outcome.kind) {
       case 'fuel': {
         const warp = this.threads.runningWarp();
@@ -238,19 +247,22 @@ export class Run implements Supervisor {
         return this.traps.step && this.reviewStep(launch, this.traps.step);
       case 'watch':
         return this.traps.enabled ? this.reviewWatch(outcome) : undefined;
-      case 'fault': {
+      case 'violation':
+        return this.findingCause(outcome.violation, outcome.finding);
+      case 'fault':
         // The rest of the grid runs only to count the threads that fail alike.
         this.traps.enabled = false;
-        const finding = describeFault(outcome.fault, launch, this.program.symbols);
-        if (!this.owner.stopsAt(finding.kind)) return undefined;
-        const thread = this.focusOn(outcome.fault.warp, 1 << outcome.fault.lane);
-        return { reason: 'exception', thread, finding, message: finding.message };
-      }
+        return this.findingCause(outcome.fault, outcome.finding);
       case 'unsupported': {
         const thread = this.focusOn(outcome.warp, outcome.warp.active || outcome.warp.live);
         return { reason: 'exception', thread, message: this.session.refusal(outcome).message };
       }
     }
+  }
+
+  private findingCause({ warp, lane }: { warp: Warp; lane: number }, finding?: Finding): StopCause | undefined {
+    if (!finding || !this.owner.stopsAt(finding.kind)) return undefined;
+    return { reason: 'exception', thread: this.focusOn(warp, 1 << lane), finding, message: finding.message };
   }
 
   private reviewTrap(warp: Warp): StopCause | undefined {
@@ -303,9 +315,14 @@ export class Run implements Supervisor {
       this.stepUnit === 'line'
         ? stepToOwnCode(this.program, warp, lane)
         : planInstructionStep(this.program, warp, lane, 'in', 0);
-    if (step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) return { reason: 'step', thread: threadOf(warp) };
+    if (step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) return this.stepCause(warp, lane);
     this.traps.step = step;
     return undefined;
+  }
+
+  private stepCause(warp: Warp, lane: number): StopCause {
+    const shownIn = this.stepFrames && { warp, pc: warp.frames(lane)[0].pc, instances: this.stepFrames };
+    return { reason: 'step', thread: threadOf(warp), shownIn };
   }
 
   private focusOn(warp: Warp, lanes: number): Thread {

@@ -3,6 +3,7 @@ import {
   lowestLane,
   type Allocation,
   type Launch,
+  type LocalArray,
   type Module,
   type Outcome,
   type Step,
@@ -18,7 +19,10 @@ import {
 } from '../host/index';
 import { createSymbols, displayName, type Symbols } from '../symbols/index';
 import type { LaunchAttributes } from './attributes';
-import { describeApiFailure, describeFault, FindingLog, userFrames, withSourceNames, type Finding } from './findings';
+import { describeIncident, describeTimeout, type Incident } from './checks/device-findings';
+import { describeApiFailure, describeLeaks, describeUnwrittenCopy } from './checks/host-findings';
+import { CheckRecord, type Report } from './checks/record';
+import { userFrames, withSourceNames, type Finding } from './findings';
 import { pathMapper } from './path-map';
 import { Progress } from './progress';
 import { Slices } from './slices';
@@ -35,9 +39,10 @@ export interface SessionListener {
   finding?(finding: Finding): void;
 }
 
-export interface RunResult extends Exit {
-  readonly findings: readonly Finding[];
-}
+export interface RunResult extends Exit, Report {}
+
+/** For a fault or a violation, `finding` is there if a debugger should stop for it. */
+export type Happening = Outcome & { readonly finding?: Finding };
 
 /** Takes over a session's launches, to stop them. */
 export interface Supervisor {
@@ -46,21 +51,27 @@ export interface Supervisor {
   bufferMade(allocation: Allocation, elementType: string): void;
   /** Runs the launch to its end with `Session.advance`. */
   execute(launch: Launch): Promise<void>;
-  /** The program waits for this before its call returns. */
-  apiFailed(finding: Finding): Promise<void>;
+  /** For a failed call, in which the program waits for this, and for a leak. */
+  foundOnHost(finding: Finding): Promise<void>;
 }
 
 /** One build and one run of a program. With no supervisor it never stops, and keeps no state for inspection. */
 export class Session {
   readonly device: Device;
   readonly symbols: Symbols;
-  private readonly findings: FindingLog;
+  readonly record: CheckRecord;
+  /** One for each process of the run. */
+  private readonly sessions: Session[];
   private readonly progress: Progress;
   private readonly slices = new Slices();
   private readonly ending: AbortController;
   private target: Target | undefined;
   /** Aborted once the process that has this device has ended. Undefined until one has it. */
   private processEnded: AbortSignal | undefined;
+  /** The command line of that process, if it is a descendant of the program. */
+  private process: string | undefined;
+  private launch: Launch | undefined;
+  private faulted = false;
 
   constructor(
     private readonly attributes: LaunchAttributes & ProgramRequest,
@@ -69,11 +80,15 @@ export class Session {
     /** Given for a further process of the same run. */
     first?: Session,
   ) {
-    this.findings = new FindingLog(first?.findings);
+    this.record = first?.record ?? new CheckRecord(attributes);
+    this.sessions = first?.sessions ?? [];
+    this.sessions.push(this);
     this.ending = first?.ending ?? new AbortController();
     this.target = first?.target;
     this.device = new Device({
       inspectable: supervisor !== undefined,
+      checks: attributes.checks,
+      localArrays: (code): readonly LocalArray[] => this.symbols.localArrays(code),
       seed: attributes.seed,
       print: (stream, bytes): void => {
         if (!this.target?.divert?.(this.device, stream, bytes)) listener.output(stream, bytes);
@@ -106,12 +121,24 @@ export class Session {
   async run(): Promise<RunResult> {
     const target = await this.build();
     const exit = await target.run(this.executor());
-    return { ...exit, findings: this.findingsSoFar() };
+    // A program that gives up early is not expected to tidy up.
+    const endedWell = exit.status === 0 && !this.terminated;
+    if (endedWell && this.attributes.checks) for (const session of this.sessions) await session.findLeaks();
+    return { ...exit, findings: this.findingsSoFar(), notes: this.record.notes(!this.attributes.ownBuild) };
   }
 
   /** For a run that `run` rejected. */
   findingsSoFar(): Finding[] {
-    return this.findings.list();
+    return this.record.log.list();
+  }
+
+  /** Ends a run that has had its time, with a finding that says where it was. */
+  timeOut(seconds: number): void {
+    const busy = this.sessions.filter(({ launch }) => launch);
+    for (const session of busy.length > 0 ? busy : [this]) {
+      session.found(describeTimeout(seconds, session.launch, session.symbols));
+    }
+    this.terminate();
   }
 
   /** Holds a host program that is computing. Resolves once its output so far is delivered. */
@@ -130,7 +157,7 @@ export class Session {
   }
 
   /** Runs a launch until something happens. It gives `fuel` only when interrupted, and `finished` once terminated. */
-  async advance(launch: Launch, step?: Step, interrupted?: () => boolean): Promise<Outcome> {
+  async advance(launch: Launch, step?: Step, interrupted?: () => boolean): Promise<Happening> {
     this.progress.begin();
     try {
       for (let ran = false; ; ran = true) {
@@ -144,7 +171,8 @@ export class Session {
         }
         if (interrupted?.()) return { kind: 'fuel' };
         const outcome = launch.run(this.slices.fuel, step);
-        if (outcome.kind === 'fault') this.listener.finding?.(describeFault(outcome.fault, launch, this.symbols));
+        if (outcome.kind === 'fault') return { ...outcome, finding: this.review(outcome.fault, launch) };
+        if (outcome.kind === 'violation') return { ...outcome, finding: this.review(outcome.violation, launch) };
         if (outcome.kind !== 'fuel') return outcome;
       }
     } finally {
@@ -171,37 +199,72 @@ export class Session {
       execute: (launch) => this.execute(launch),
       output: (stream, bytes) => this.listener.output(stream, bytes),
       finding: async (failure) => {
-        const finding = describeApiFailure(failure);
-        if (!this.findings.add(finding)) return;
-        this.listener.finding?.(finding);
-        await this.supervisor?.apiFailed(finding);
+        const finding = this.found(describeApiFailure(failure));
+        if (finding?.severity === 'error') await this.supervisor?.foundOnHost(finding);
+      },
+      copiedUnwritten: (copy): void => {
+        // After an error, such as a launch that failed, missing results are no news.
+        if (!this.record.log.hasError) this.found(describeUnwrittenCopy(copy));
       },
     };
+  }
+
+  private named(finding: Finding): Finding {
+    return this.process ? { ...finding, process: this.process } : finding;
+  }
+
+  /** Gives the finding back if it is new and wanted. */
+  private found(described: Finding): Finding | undefined {
+    const finding = this.named(described);
+    if (this.record.add({ finding }) !== 'new') return undefined;
+    this.listener.finding?.(finding);
+    return finding;
+  }
+
+  /** Gives a finding to stop for. One bug stops the run once, but a fault always does, since it ends its launch. */
+  private review(incident: Incident, launch: Launch): Finding | undefined {
+    const sighting = describeIncident(incident, launch, this.symbols);
+    const finding = this.named(sighting.finding);
+    if (finding.kind === 'special-value') return finding;
+    const verdict = this.record.add({ ...sighting, finding }, { launch, incident });
+    if (verdict === 'silenced' || (verdict === 'repeated' && incident !== launch.failure)) return undefined;
+    this.listener.finding?.(finding);
+    return finding;
+  }
+
+  /** After a fault every call fails, so nothing can be freed. */
+  private async findLeaks(): Promise<void> {
+    for (const leak of this.faulted ? [] : describeLeaks(this.device.memory.allocations())) {
+      const finding = this.found(leak);
+      if (finding) await this.supervisor?.foundOnHost(finding);
+    }
   }
 
   /** The first process to use CUDA has this session, and the debugger with it. */
   private sessionFor(command: string | undefined, ended: AbortSignal): Session {
     const session = this.processEnded ? new Session(this.attributes, this.listener, undefined, this) : this;
     session.processEnded = ended;
-    session.findings.process = command;
+    session.process = command;
     if (session !== this && this.supervisor) {
       const notice =
         `warpstep: ${command ?? 'The program'} runs with checks but will not stop, because the debugger is with ` +
-        `${this.findings.process ?? 'the program'}, the first process to use CUDA. To debug it, launch it by itself.\n`;
+        `${this.process ?? 'the program'}, the first process to use CUDA. To debug it, launch it by itself.\n`;
       this.listener.output('stderr', Buffer.from(notice));
     }
     return session;
   }
 
   private async execute(launch: Launch): Promise<void> {
+    this.record.begin((this.launch = launch));
     try {
       await (this.supervisor ? this.supervisor.execute(launch) : this.runToEnd(launch));
     } catch (error) {
       launch.abort();
       throw error;
     } finally {
-      // Only now is it known how many threads met the fault.
-      if (launch.failure) this.findings.add(describeFault(launch.failure, launch, this.symbols));
+      this.record.end(launch);
+      this.faulted ||= launch.failure !== undefined;
+      this.launch = undefined;
     }
   }
 

@@ -23,10 +23,11 @@ export interface WatchTarget {
 let framesTaken = 0;
 
 function target(fields: Omit<WatchTarget, 'key'>): WatchTarget {
-  const { address, size, name, frame } = fields;
+  const { size, name, frame, register } = fields;
+  const address = frame && !register ? frame.inStack(fields.address) : fields.address;
   if (!Number.isSafeInteger(size) || size < 1) throw new UserError(`Cannot watch ${size} bytes. Give 1 or more.`);
   const parts = [formatAddress(address), size, ...(name === undefined ? [] : [name])];
-  return { ...fields, key: (frame ? [`call ${++framesTaken}`, ...parts] : parts).join('/') };
+  return { ...fields, address, key: (frame ? [`call ${++framesTaken}`, ...parts] : parts).join('/') };
 }
 
 /** The call that owns an address which this thread sees, or undefined for memory that all threads share. */
@@ -37,7 +38,8 @@ function ownerOf({ device }: Program, seer: Frame | undefined, address: number, 
   if (size > room) throw new UserError(`Cannot watch ${size} bytes at ${formatAddress(address)}: only ${room} remain.`);
   const frames = seer?.warp.frames(seer.lane) ?? [];
   if (object.space === 'param') return frames.at(-1);
-  return object.space === 'local' ? frames.findLast(({ stack }) => toGeneric('local', stack) <= address) : undefined;
+  if (object.space !== 'local') return undefined;
+  return frames.findLast(({ stack }) => toGeneric('local', stack) <= seer!.inStack(address));
 }
 
 /** A member is best known by its path, but the expression of a whole row may be a cast address or a mangled name. */

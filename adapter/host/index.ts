@@ -5,5 +5,5 @@ export { examine } from './examine';
 export { checkOutput, writeOutput } from './files';
 export { prepare } from './prepare';
 export type { ApiFailure, BuildListener, Executor, Exit, ProgramRequest, Target } from './target';
-export { originOf } from './runtime/call-site';
-export type { CallSite, HostAccess, HostAccessObserver } from './target';
+export { endOf, originOf } from './runtime/call-site';
+export type { CallSite, HostAccess, HostAccessObserver, UnwrittenCopy } from './target';

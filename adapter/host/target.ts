@@ -49,6 +49,14 @@ export interface ApiFailure {
   readonly line?: number;
 }
 
+/** A copy to the host of memory that nothing has written, and that is too much to be padding. */
+export interface UnwrittenCopy {
+  readonly call: string;
+  readonly source: Allocation;
+  readonly stretch: { readonly address: number; readonly size: number };
+  readonly site: CallSite | undefined;
+}
+
 /** A line of the host program. */
 export interface CallSite {
   readonly file: string;
@@ -97,6 +105,7 @@ export interface Executor {
   output(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
   /** The program waits in the failed call, with its output delivered, until this resolves. */
   finding(failure: ApiFailure): Promise<void> | void;
+  copiedUnwritten?(copy: UnwrittenCopy): void;
   /** For a kernel with no host program: a buffer among its parameters, and the C name of its elements' type. */
   bufferMade?(allocation: Allocation, type: string): void;
 }

@@ -12,6 +12,8 @@ export interface LaunchOptions {
   arch?: string;
   optimize?: boolean;
   checks?: boolean;
+  /** Findings to leave out, such as `leak` or `data-race:file=vendor/*`. */
+  ignore?: readonly string[];
   kernelFilter?: string;
   stopOnEntry?: boolean;
   stopAtExit?: boolean;
@@ -46,6 +48,8 @@ export interface Finding extends Partial<SourceLine>, Partial<ThreadIndex> {
   readonly message: string;
   readonly count: number;
   readonly kernel?: string;
+  /** The other access of a race, the callers, and the like. */
+  readonly related: readonly (Partial<SourceLine> & Partial<ThreadIndex> & { readonly message: string })[];
 }
 
 export interface Stopped {

@@ -3,8 +3,9 @@ import type * as api from './api';
 
 // The engine's objects change and hold the whole machine, so callers get plain copies of the documented fields.
 
-export function toFinding({ kind, severity, message, count, kernel, file, line, block, thread }: Finding): api.Finding {
-  return { kind, severity, message, count, kernel, file, line, block, thread };
+export function toFinding(finding: Finding): api.Finding {
+  const { kind, severity, message, count, kernel, file, line, block, thread, related } = finding;
+  return { kind, severity, message, count, kernel, file, line, block, thread, related };
 }
 
 export function toStopped({

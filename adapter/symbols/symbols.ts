@@ -71,7 +71,12 @@ export function createSymbols(device: Device, mapPath = (path: string): string =
     partsOf: (name, type, start, end) => partsOf(new Thread(device.memory, undefined, 0), name, type, start, end),
     localArrays: (code) => localArraysOf(functionOf(code)),
     holderOf: (launch, stack, object, address) =>
-      holderOf(launch, stack.map((pc) => locate(pc).code), object, address),
+      holderOf(
+        launch,
+        stack.map((pc) => locate(pc).code),
+        object,
+        address,
+      ),
     outside: (loaded) => new ScopeView(new Thread(device.memory, undefined, 0), new Scope(loaded.map(moduleOf))),
   };
 }

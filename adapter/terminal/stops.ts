@@ -79,7 +79,7 @@ function describeStop(context: Context, before: Whereabouts | undefined, { byIns
 function titleOf({ cause: { reason, breakpointIds, finding } }: Stop): string | undefined {
   if (breakpointIds?.length)
     return `${reason === 'data breakpoint' ? 'Watchpoint' : 'Breakpoint'} ${breakpointIds.join(' and ')}`;
-  if (reason === 'exception') return finding ? FINDING_KINDS[finding.kind][0] : 'Unsupported';
+  if (reason === 'exception') return finding ? FINDING_KINDS[finding.kind].title : 'Unsupported';
   return reason === 'pause' ? 'Paused' : reason === 'entry' ? 'Kernel entry' : undefined;
 }
 

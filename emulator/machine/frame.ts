@@ -4,6 +4,7 @@ import { PARAMETERS, ROW } from '../jit/state';
 import type { Register } from '../ptx/syntax';
 import { bitsOf } from '../ptx/types';
 import type { DeviceFunction } from './device-function';
+import { inStack, objectSeenBy } from './thread-memory';
 import type { Warp } from './warp';
 
 /** One call that a thread is in. It is good until the launch runs on. */
@@ -61,6 +62,12 @@ export class Frame {
     const offset = address - toGeneric('local', this.stack);
     if (offset < 0 || offset >= this.function.frame.localBytes) return address;
     return toGeneric('local', this.warp.machine.arrays.addressOf(this.function, this.stack, offset));
+  }
+
+  /** The reverse of `pointerTo`, for the arrays of any frame of this thread. Other addresses stay as they are. */
+  inStack(address: number): number {
+    const object = objectSeenBy(this.warp, this.lane, address);
+    return object ? inStack(object, address) : address;
   }
 
   /** Whether the other frame is a call of the same function, through the same chain of call sites. */

@@ -79,6 +79,12 @@ export class GlobalMemory {
     return this.heap.bytes.subarray(start, start + length);
   }
 
+  /** Sets bytes inside one allocation, and counts them as written. */
+  write(address: number, bytes: Uint8Array): void {
+    this.bytes(address, bytes.length)!.set(bytes);
+    this.markWritten(address, bytes.length);
+  }
+
   allocations(): Iterable<Allocation> {
     return this.live as Iterable<MemoryObject> as Iterable<Allocation>;
   }

@@ -95,7 +95,7 @@ export class Launch {
     private readonly machine: Machine,
     readonly kernel: DeviceFunction,
     readonly shape: LaunchShape,
-    parameters: Uint8Array,
+    readonly parameters: Uint8Array,
     stackBytes: number,
   ) {
     checkLaunch(kernel, shape);

@@ -16,7 +16,8 @@ export class MallocHeap {
 
   /** Gives a null pointer if the heap is full. */
   allocate(size: number): number {
-    const block = this.used + costOf(size) <= this.limit ? this.memory.allocate(size, { name: NAME }) : undefined;
+    const block =
+      this.used + costOf(size) <= this.limit ? this.memory.allocate(size, { name: NAME, unwritten: true }) : undefined;
     if (block) this.used += costOf(size);
     return block?.address ?? 0;
   }

@@ -108,7 +108,7 @@ export class KernelTarget implements Target {
     const { device } = executor;
     const allocation = device.memory.allocate(buffer.bytes.length, { name });
     if (!allocation) throw new UserError('the device has no room for it');
-    device.memory.bytes(allocation.address, allocation.size)!.set(buffer.bytes);
+    device.memory.write(allocation.address, buffer.bytes);
     executor.bufferMade?.(allocation, cNameOf(buffer.type));
     this.buffers.set(allocation.address, buffer);
     return new Uint8Array(BigUint64Array.of(BigInt(allocation.address)).buffer);

@@ -7,6 +7,9 @@ import type { Caller } from './caller';
 /** The view is good only until the action has finished. */
 type Action = (bytes: Uint8Array) => Promise<void> | void;
 
+/** In bytes: more than the padding of a struct or of a pitched row. */
+const LONG_STRETCH = 1024;
+
 interface Write {
   /** For a copy within the device, the address that the bytes come from. */
   readonly from?: number;
@@ -34,8 +37,19 @@ export class DeviceAccess {
   }
 
   /** The action stores every byte of the range. */
-  write(address: number, size: number, action: Action, { writeBack = false }: Write = {}): Promise<void> | void {
-    return this.access('write', address, size, writeBack, action);
+  write(address: number, size: number, action: Action, { from, writeBack = false }: Write = {}): Promise<void> | void {
+    return this.access('write', address, size, writeBack, (bytes) => {
+      this.memory.markWritten(address, size, from);
+      return action(bytes);
+    });
+  }
+
+  /** To call for a copy to the host. Moving unwritten bytes is no fault, but a lot of them is likely a mistake. */
+  async checkWritten(address: number, size: number): Promise<void> {
+    const stretch = this.memory.unwritten(address, size).find((gap) => gap.size >= Math.min(size, LONG_STRETCH));
+    if (!stretch) return;
+    const site = await this.sites.current();
+    this.executor.copiedUnwritten?.({ call: this.caller.call, source: this.memory.find(address)!, stretch, site });
   }
 
   /** For comparing the two copies of shared memory, which is no access by the program. */

@@ -38,7 +38,7 @@ export class HostMemory {
 
   async allocate(size: number, kind: MemoryKind): Promise<number> {
     if (size === 0) return 0;
-    const allocation = this.memory.allocate(size, { zeroed: kind !== 'device' });
+    const allocation = this.memory.allocate(size, { zeroed: kind !== 'device', unwritten: kind === 'device' });
     if (!allocation) {
       throw new CudaError('cudaErrorMemoryAllocation', `the device has no room for ${size} bytes`, {
         severity: 'warning',

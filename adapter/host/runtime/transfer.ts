@@ -81,6 +81,7 @@ export async function copy(request: Copy, context: Context): Promise<void> {
   context.transferTime += (width * height * depth) / BYTES_PER_NANOSECOND;
 
   const dense = toPitch === width && fromPitch === width;
+  if (to.onHost && !from.onHost && fromPitch === width && depth === 1) await access.checkWritten(from.address, span);
   // One read serves many short rows, each of which would otherwise wait for the host.
   const staged = from.onHost && (to.onHost || !dense) ? await caller.read(from.address, span) : undefined;
   await forEachRun(request, dense, (row, plane, length) => {

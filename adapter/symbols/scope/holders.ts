@@ -17,7 +17,9 @@ export function localArraysOf(code: FunctionMap): (LocalArray & { readonly type:
   return (root ? declarationsIn(root) : []).flatMap(({ name, location, type: typeOf }) => {
     if (location?.kind !== 'memory') return [];
     const type = typeOf();
-    return type.kind === 'array' ? { name, type, size: type.size, symbol: location.symbol, offset: location.offset } : [];
+    return type.kind === 'array'
+      ? { name, type, size: type.size, symbol: location.symbol, offset: location.offset }
+      : [];
   });
 }
 
@@ -37,7 +39,11 @@ function pointersIn(name: string, type: Type, bytes: DataView, offset: number): 
 
 /** The pointers that a launch was given, also inside structs. */
 function pointersOf(kernel: FunctionMap, { parameters }: Launch): Holder[] {
-  const declared = kernel.root()?.declarations().filter(({ parameter }) => parameter) ?? [];
+  const declared =
+    kernel
+      .root()
+      ?.declarations()
+      .filter(({ parameter }) => parameter) ?? [];
   if (declared.length !== kernel.code.parameters.length) return [];
   const bytes = new DataView(parameters.buffer, parameters.byteOffset, parameters.byteLength);
   return declared.flatMap(({ name, type }, i) => pointersIn(name, type(), bytes, kernel.code.parameters[i].offset));

@@ -57,7 +57,9 @@ const isChar = (type: Type): boolean => type.kind === 'integer' && type.style ==
 
 /** Undefined where the bytes are not text: `char` also holds small numbers. */
 function stringAt(thread: Thread, address: number, available: number): string | undefined {
-  const bytes = thread.isUnwritten(address, 1) ? undefined : attempt(() => thread.read(address, Math.min(available, MAX_STRING)));
+  const bytes = thread.isUnwritten(address, 1)
+    ? undefined
+    : attempt(() => thread.read(address, Math.min(available, MAX_STRING)));
   if (!bytes) return undefined;
   const end = bytes.indexOf(0);
   const text = new TextDecoder().decode(end < 0 ? bytes : bytes.subarray(0, end));
