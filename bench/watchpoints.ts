@@ -3,7 +3,7 @@ import { median, type Score } from './report';
 
 const LENGTH = 100 * 1024;
 const RUNS = 3;
-const LAUNCH = { kernel: 'sweep', grid: 4, block: 256, params: [`f32[${LENGTH}]`, LENGTH, 100] };
+const LAUNCH = { kernel: 'sweep', grid: 4, block: 256, params: [`f32[${LENGTH}]`, LENGTH, 40] };
 const untouched = (i: number): string => `data[${1024 * i + 7}]`;
 
 const CASES: Record<string, object[]> = {

@@ -29,6 +29,8 @@ export interface StopCause {
   readonly finding?: Finding;
   /** The line of the host's call, where one has stopped the program. */
   readonly hostLine?: { readonly file?: string; readonly line?: number };
+  /** The frames in which a step over began. Inlined code that this warp is about to enter from them is not shown. */
+  readonly shownIn?: { readonly warp: Warp; readonly pc: number; readonly instances: ReadonlySet<object | undefined> };
   /** Lanes that have gone past the instruction at which they are shown, since their access is done. */
   readonly shownAt?: { readonly warp: Warp; readonly lanes: number; readonly pc: number };
 }
@@ -51,7 +53,12 @@ export class Stop {
   stack({ warp }: Thread = this.cause.thread): StackFrame[] {
     if (!warp) return [this.hostFrame()];
     const lane = this.threads.laneOf(warp);
-    return this.program.stack(warp, lane, this.shownPc(warp, lane));
+    const stack = this.program.stack(warp, lane, this.shownPc(warp, lane));
+    const { shownIn } = this.cause;
+    const { frame } = stack[0]?.code ?? {};
+    if (shownIn?.warp !== warp || shownIn.pc !== frame?.pc) return stack;
+    const known = stack.findIndex(({ code }) => code?.frame === frame && shownIn.instances.has(code.instance));
+    return stack.slice(Math.max(0, known));
   }
 
   /** The frame in which to evaluate when the user has chosen none. */

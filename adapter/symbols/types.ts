@@ -38,6 +38,8 @@ export interface ArrayType extends Named {
 export interface StructType extends Named {
   readonly kind: 'struct';
   readonly lambda?: boolean;
+  /** Reached through a pointer, so it may be part of a larger object that keeps its virtual bases elsewhere. */
+  readonly indirect?: boolean;
   /** Read on first use, since a member can point back at its struct. Copies under other names share this function. */
   readonly members: () => readonly Member[];
 }
@@ -47,6 +49,7 @@ export interface Member {
   readonly type: Type;
   readonly offset: number;
   readonly base?: boolean;
+  readonly virtual?: boolean;
   /** For a bit field: its width, and where it starts in the byte at `offset`. */
   readonly bits?: { readonly start: number; readonly width: number };
 }
@@ -90,6 +93,8 @@ export function pointerTo(target: Type, sign: '*' | '&' | '&&' = '*'): PointerTy
   const name = target.name + (target.name.endsWith('*') ? '' : ' ') + (wrap ? '(' : '') + sign;
   return { kind: 'pointer', name, suffix: (wrap ? ')' : '') + suffix, size: 8, target, reference: sign !== '*' };
 }
+
+export const indirect = (type: Type): Type => (type.kind === 'struct' ? { ...type, indirect: true } : type);
 
 export function arrayOf(element: Type, length: number): ArrayType {
   const suffix = `[${length || ''}]${element.suffix ?? ''}`;

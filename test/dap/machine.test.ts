@@ -73,6 +73,19 @@ describe('the machine under the source', () => {
     assert.equal((await disassemble(1, 1))[0].location!.path, '/ci/src-old/k.cu');
   });
 
+  it('steps over a line that begins with inlined code, and then into it', async () => {
+    const inlined = (line: number) => `.loc 1 1 1, function_name $name, inlined_at 1 ${line} 1`;
+    const ptx = `.version 8.0\n.target sm_89\n.address_size 64\n.file 1 "k.cu"
+      .entry k() {\n.reg .b32 %r<2>;\n.loc 1 2 1\nmov.u32 %r1, 1;
+      ${[3, 4].map((line) => `.loc 1 ${line} 1\n${inlined(line)}\nadd.u32 %r1, %r1, 1;\nadd.u32 %r1, %r1, 1;`).join('\n')}
+      .loc 1 5 1\nret;\n}\n.section .debug_str {\n$name:\n.b8 102, 0\n}`;
+    const cwd = folderWith({ 'k.ptx': ptx, 'k.cu': 'f // @inner\n// @first\n// @second\n// @third\n}\n' });
+    await editor.load('k.ptx', { cwd, grid: 1, block: 1, stopOnEntry: true });
+    await editor.go('configurationDone');
+    assert.deepEqual(await editor.repeat('next', 2), ['step in k @second', 'step in k @third']);
+    assert.equal(await editor.go('stepIn'), 'step in f @inner');
+  });
+
   describe('in CUDA', () => {
     needsCompiler();
 

@@ -51,9 +51,9 @@ describe('debugging a .ptx file', () => {
 
   it('stops at what cannot be emulated, and then ends', async () => {
     assert.equal(await editor.debug(square, [], { ...launch, block: 64 }), 'exception in squares @unsupported');
-    assert.match((await editor.ask('exceptionInfo')).description, /pmevent/);
+    assert.match((await editor.ask('exceptionInfo')).description, /wgmma/);
     assert.equal(await editor.go(), 'exited 125');
-    assert.match(editor.output('console'), /pmevent/);
+    assert.match(editor.output('console'), /wgmma/);
   });
 
   function withLines(files: Record<string, string>): Marked {

@@ -282,3 +282,22 @@ describe('variables', () => {
     assert.deepEqual(frame.complete('ns::c').names, ['ns::counter']);
   });
 });
+
+describe('a virtual base', () => {
+  needsCompiler();
+
+  it('is shown in a whole object, and is unavailable through a pointer', () => {
+    const frame = compile(`struct A { int a; };
+      struct B : virtual A { int b; };
+      __global__ void bases(B* part) {
+        part->b = 0; // given
+      }`).frame('bases', 'given');
+    // A whole B is a pointer to its table, then b, then a. Each int of the buffer holds its own index.
+    const paths = ['(*(B(*)[1])part)[0].a', 'part->b', 'part->a', '((B*)part)[0].a'];
+    assert.deepEqual(
+      paths.map((path) => frame.evaluate(path).text()),
+      ['3', '2', '<unavailable>', '<unavailable>'],
+    );
+    assert.throws(() => frame.evaluate('(A*)part'), /virtual base A/);
+  });
+});

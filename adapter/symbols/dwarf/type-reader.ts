@@ -8,6 +8,7 @@ import {
   DOUBLE,
   FLOAT,
   HALF,
+  indirect,
   integerType,
   opaque,
   pointerTo,
@@ -50,11 +51,11 @@ function readType(entry: Entry): Type {
     case TAG.enumeration:
       return enumType(entry);
     case TAG.pointer:
-      return pointerTo(typeOf(entry.type));
+      return pointerTo(indirect(typeOf(entry.type)));
     case TAG.reference:
-      return pointerTo(typeOf(entry.type), '&');
+      return pointerTo(indirect(typeOf(entry.type)), '&');
     case TAG.rvalueReference:
-      return pointerTo(typeOf(entry.type), '&&');
+      return pointerTo(indirect(typeOf(entry.type)), '&&');
     case TAG.const:
       return qualified(typeOf(entry.type), 'const');
     case TAG.volatile:
@@ -139,7 +140,7 @@ function membersOf(entry: Entry, name: string): Member[] {
   beingRead.add(entry);
   const inner = type.kind === 'struct' ? type.members() : [];
   beingRead.delete(entry);
-  if (base) return inner.length > 0 ? [{ name: type.name, type, offset, base }] : [];
+  if (base) return inner.length > 0 ? [{ name: type.name, type, offset, base, virtual: name.startsWith('__v_') }] : [];
   return inner.map((member) => ({ ...member, offset: offset + member.offset }));
 }
 

@@ -9,6 +9,7 @@ import {
   inMemory,
   mapped,
   memberNamed,
+  misplaced,
   scalarOf,
   type Operand,
 } from './operand';
@@ -54,9 +55,12 @@ export function member(operand: Operand, name: string): Operand {
 function offsetOfBase(derived: Type, base: Type): number | undefined {
   if (derived.kind !== 'struct' || base.kind !== 'struct') return undefined;
   if (derived.members === base.members) return 0;
-  for (const { type, offset, base: inherited } of derived.members()) {
-    const inner = inherited ? offsetOfBase(type, base) : undefined;
-    if (inner !== undefined) return offset + inner;
+  for (const part of derived.members()) {
+    const inner = part.base ? offsetOfBase(part.type, base) : undefined;
+    if (inner === undefined) continue;
+    const problem = misplaced(derived, part);
+    if (problem) throw problem;
+    return part.offset + inner;
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
 import { toGeneric } from '../../../emulator/index';
-import { arrayOf, isScalar, pointerTo, UNSIGNED, UNSIGNED_LONG, type Type } from '../types';
+import { arrayOf, indirect, isScalar, pointerTo, UNSIGNED, UNSIGNED_LONG, type Type } from '../types';
 import { baseOf, conditional, element, member, pointee, pointerCast, sizeOf } from './access';
 import { assignment } from './assignment';
 import { Problem } from './error';
@@ -121,7 +121,7 @@ export class Compiler {
     const named = this.placed(syntax, () => this.setting.names.type(syntax.name));
     if (!named) throw new Problem(`Device code has no type named '${syntax.name}'`, syntax.at);
     return syntax.derivations.reduce<Type>((type, step) => {
-      return typeof step === 'number' ? arrayOf(type, step) : pointerTo(type, step);
+      return typeof step === 'number' ? arrayOf(type, step) : pointerTo(indirect(type), step);
     }, named);
   }
 

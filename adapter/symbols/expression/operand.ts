@@ -185,8 +185,20 @@ export function referent(operand: Operand): Operand {
   return type.kind === 'pointer' && type.reference ? dereference(operand, type.target) : operand;
 }
 
-export function memberOf(parent: Operand, { name, type, offset, bits }: Member): Operand {
+/** The debug information gives a virtual base's place in a complete object only. */
+export function misplaced(parent: Type, { virtual, name }: Member): Unknown | undefined {
+  if (!virtual || parent.kind !== 'struct' || !parent.indirect) return undefined;
+  return new Unknown(
+    `The place of the virtual base ${name} is not known through a pointer or reference`,
+    'unavailable',
+  );
+}
+
+export function memberOf(parent: Operand, member: Member): Operand {
+  const { name, type, offset, bits } = member;
   const { address } = parent;
+  const problem = misplaced(parent.type, member);
+  if (problem) return unknown(type, problem);
   if (!address) return parent.fields?.get(name) ?? unknown(type, parent.unknown!);
   const place: Address = offset === 0 ? address : (thread): number => address(thread) + offset;
   return bits && type.kind === 'integer'
