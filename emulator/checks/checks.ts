@@ -61,6 +61,8 @@ export class Checks implements CheckHooks, DeviceChecks {
   readonly fence = (lanes: number, pc: number): number => {
     const [warp, instruction] = [this.machine.enter(pc), this.instructionAt(pc)];
     if (instruction.opcode.startsWith('cp')) this.launch.copies.control(warp, lanes, instruction);
+    // The whole warp makes a matrix access as one, so its lanes are in step before it and after.
+    else if (/^(?:wmma|ldmatrix)/.test(instruction.opcode)) this.launch.order.syncWarp(warp, lanes);
     else if (!instruction.opcode.includes('proxy'))
       this.launch.signals.fence(warp, lanes, instruction.opcode.includes('.cta') ? 'block' : 'device');
     return 0;

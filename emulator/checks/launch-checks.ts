@@ -101,7 +101,7 @@ export class LaunchChecks {
         related: [],
       }));
     }
-    if (name.startsWith('bar')) this.order.syncWarp(warp, lanes);
+    if (/^(?:bar|wmma\.(?:load|store)|ldmatrix)/.test(name)) this.order.syncWarp(warp, lanes);
     const siteOf = (lane: number): Site => this.device.sites.find(pathOf(lane), () => warp.frames(lane), false, false);
     if (name.startsWith('shfl')) this.definedness.shuffle(warp, lanes, siteOf);
   }

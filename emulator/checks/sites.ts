@@ -64,7 +64,7 @@ function loopAround(frames: readonly CheckedFrame[]): Site['loop'] {
 function describe(id: number, frames: readonly CheckedFrame[], fenced: boolean, writes: boolean): Site {
   const { opcode } = frames[0].function.listing.slots[slotOf(frames[0])].instruction;
   const volatile = /\.(?:volatile|cv|wt)\./.test(opcode);
-  const barrier = opcode.includes('mbarrier') && !/init|inval/.test(opcode);
+  const barrier = opcode.includes('mbarrier') && !opcode.includes('init');
   const atomic = barrier || /^(?:atom|red|sured)\.|\.(?:relaxed|acquire|release|mmio)\./.test(opcode);
   const scope = volatile || atomic ? (barrier || /\.cta\./.test(opcode) ? 'block' : 'device') : undefined;
   const acquires = /\.acq/.test(opcode) || (barrier && !writes);

@@ -39,14 +39,18 @@ function arrival(drops: boolean): Definition {
   };
 }
 
-function reset(c: Decoder, count: Word): void {
-  const access = objectAt(c, 0);
-  c.machine.store(access, [count, count]);
-}
-
 const ACTIONS: Family = {
-  init: (c) => reset(c, c.word(1)),
-  inval: (c) => reset(c, Word.of(0)),
+  init(c) {
+    const access = objectAt(c, 0);
+    c.machine.store(access, [c.word(1), c.word(1)]);
+  },
+
+  /** Atomic, because `cuda::pipeline` does it in one lane with nothing to order it after the others' arrivals. */
+  inval(c) {
+    const access = objectAt(c, 0);
+    c.machine.atomic(access, [Int.constant(0, true)], (_old, cleared) => cleared);
+  },
+
   arrive: arrival(false),
   arrive_drop: arrival(true),
   pending_count: (c) => c.write(0, 'u32', c.read(1, c.type(['b64'])).low),

@@ -26,7 +26,7 @@ export interface Checking {
   readonly fill: Callable;
 }
 
-const FENCES = /^(?:fence|membar|cp\.async\.(?:commit|wait|mbarrier))/;
+const FENCES = /^(?:fence|membar|wmma\.(?:load|store)|ldmatrix|cp\.async\.(?:commit|wait|mbarrier))/;
 
 /** The function of `(address, end, value)` that sets the running lanes of some rows. */
 export function fillRoutine(heap: WebAssembly.Memory): Callable {
