@@ -133,11 +133,18 @@ export class Decoder {
 
   /** Only moves, loads and stores can use the four words of a `.b128` register. */
   readQuad(which: Which): readonly Word[] {
-    return this.emitter.readRegister(this.quadRegister(which));
+    if (this.operand(which).kind !== 'integer') return this.emitter.readRegister(this.quadRegister(which));
+    return [...this.read(which, 'b64').words, Word.of(0), Word.of(0)];
   }
 
   writeQuad(which: Which, words: readonly Word[]): void {
     this.emitter.writeRegister(this.quadRegister(which), words);
+  }
+
+  /** An address may be in a register of either width. */
+  pointer(which: Which): Int {
+    const operand = this.operand(which);
+    return this.read(operand, operand.kind === 'register' && bitsOf(operand.type) === 32 ? 'u32' : 'u64');
   }
 
   /** The address inside `[ ]`, as an instruction on some state space means it. */
@@ -149,8 +156,7 @@ export class Decoder {
     if (base.kind === 'variable' && space !== 'generic' && space !== base.space) {
       if (space !== 'local' || base.space !== 'param') this.invalid(`${base.name} is in .${base.space}`);
     }
-    const narrow = base.kind === 'register' && bitsOf(base.type) === 32;
-    const address = this.read(base, narrow ? 'u32' : 'u64');
+    const address = this.pointer(base);
     const own = base.kind === 'variable' ? base.space : space;
     if (!isWindowed(own)) return address.widen().add(offset);
     return genericAddress(own, address.narrow().add(offset));

@@ -130,7 +130,7 @@ export const movement: Family = {
     else c.write(0, type, isWindowed(space) ? address.low : address);
   },
 
-  isspacep: (c) => c.write(0, 'pred', isIn(requiredSpace(c), c.read(1, 'u64'))),
+  isspacep: (c) => c.write(0, 'pred', isIn(requiredSpace(c), c.pointer(1).widen())),
 
   istypep(c) {
     const tag = REFERENCE_TAGS[c.type(['texref', 'samplerref', 'surfref'])];

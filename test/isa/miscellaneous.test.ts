@@ -41,11 +41,12 @@ describe('miscellaneous instructions', () => {
     const ptx = entry(
       ['io'],
       `.reg .b128 %q<3>; ld.relaxed.gpu.global.b128 %q0, [%io]; mov.b128 {%rd1, %rd2}, %q0;
-      mov.b128 %q1, {%rd2, %rd1}; mov.b128 %q2, %q1; st.global.b128 [%io], %q2;`,
+      mov.b128 %q1, {%rd2, %rd1}; mov.b128 %q2, %q1; st.global.b128 [%io], %q2;
+      mov.b128 %q0, -2; st.global.b128 [%io+16], %q0;`,
     );
     assert.deepEqual(
-      [...new Int32Array(runKernel({ ptx, buffers: [Int32Array.of(1, 2, 3, 4)], block: 1 })[0])],
-      [3, 4, 1, 2],
+      [...new Int32Array(runKernel({ ptx, buffers: [Int32Array.of(1, 2, 3, 4, 5, 6, 7, 8)], block: 1 })[0])],
+      [3, 4, 1, 2, -2, -1, 0, 0],
     );
   });
 
