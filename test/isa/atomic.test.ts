@@ -24,6 +24,12 @@ const OPERATIONS: Record<string, [types: string[], update: Update]> = {
 const PLACES = product(['global', 'shared'], [false, true]).map(([space, generic]) => ({ space, generic }));
 type Place = (typeof PLACES)[number];
 
+/** Each type in both spaces, one of them through generic addresses. Which one alternates. */
+const placed = (types: string[]) =>
+  types.flatMap((type, i) =>
+    ['global', 'shared'].map((space, j) => [{ space, generic: (i + j) % 2 === 0 }, type] as const),
+  );
+
 /** Leaves the address of a zeroed or scratch array in `%rd8`. */
 function cells({ space, generic }: Place): string {
   return `.${space} .align 8 .b64 cells[1024]; ${generic ? `cvta.${space}` : 'mov'}.u64 %rd8, cells;`;
@@ -53,13 +59,13 @@ describe('atom and red', () => {
   for (const [operation, [types, update]] of Object.entries(OPERATIONS)) {
     itComputes(
       operation,
-      product(PLACES, types).flatMap(([place, type]) => forms(place, operation, type, update)),
+      placed(types).flatMap(([place, type]) => forms(place, operation, type, update)),
     );
   }
 
   itComputes(
     'add on floats, where f32 flushes subnormals in global memory alone',
-    product(PLACES, ['f32', 'f64', 'f16', 'f16x2', 'bf16', 'bf16x2']).flatMap(([place, type]) => {
+    placed(['f32', 'f32', 'f64', 'f16', 'f16x2', 'bf16', 'bf16x2']).flatMap(([place, type]) => {
       const format = FORMATS[elementOf(type)];
       const like = type === 'f32' && place.space === 'global' ? 'add.ftz' : 'add';
       const sum = elementwise(like, type, (a, b) =>

@@ -42,13 +42,16 @@ function elements(bytes: Buffer, { type, count }: Shape, slot: number): bigint[]
   return Array.from({ length: count }, (_, index) => element((slot * count + index) * size));
 }
 
+const arraysIn = (space: string) => (space === 'local' ? THREADS : 1);
+
+/** Threads in which `%p1` is set leave it to others. */
 function copyLoop(label: string, from: [space: string, base: string], to: [space: string, base: string]): string {
-  return `mov.u64 %rd2, 0; ${label}: add.u64 %rd3, ${from[1]}, %rd2; ld.${from[0]}.b32 %r3, [%rd3];
+  return `@%p1 bra ${label}_END; mov.u64 %rd2, 0; ${label}: add.u64 %rd3, ${from[1]}, %rd2; ld.${from[0]}.b32 %r3, [%rd3];
     add.u64 %rd3, ${to[1]}, %rd2; st.${to[0]}.b32 [%rd3], %r3;
-    add.u64 %rd2, %rd2, 4; setp.lt.u64 %p0, %rd2, ${SIZE}; @%p0 bra ${label};`;
+    add.u64 %rd2, %rd2, 4; setp.lt.u64 %p0, %rd2, ${SIZE}; @%p0 bra ${label}; ${label}_END:`;
 }
 
-/** Fills an array, loads from each thread's slot, stores to it, and copies out the array as each thread sees it. */
+/** Fills an array, loads from each thread's slot, stores to it, and copies out each array that there is. */
 function kernel(space: string, generic: boolean, { type, count, register }: Shape, fixed: boolean): string {
   const size = (count * widthOf(type)) / 8;
   const access = `${generic ? '' : `.${space}`}${count > 1 ? `.v${count}` : ''}.${type}`;
@@ -64,6 +67,7 @@ function kernel(space: string, generic: boolean, { type, count, register }: Shap
       `
     ${space === 'local' ? declaration : ''} .reg .b${register} %v<4>;
     mov.u64 %rd4, array; ${generic ? `cvta.${space}` : 'mov'}.u64 %rd5, %rd4;
+    setp.ge.u32 %p1, %id, ${arraysIn(space)};
     ${writable(copyLoop('FILL', ['global', '%before'], [space, '%rd4']))}
     mad.wide.u32 %rd0, %id, 4, %slots; ld.global.u32 %r4, [%rd0]; mad.wide.u32 %rd6, %r4, ${size}, %rd5;
     ld${access} ${operand}, ${address}; bar.sync 0;
@@ -95,7 +99,7 @@ function checkAccess(
     Uint32Array.from(slots),
     stored,
     new BigUint64Array(4 * THREADS),
-    new Uint8Array(SIZE * THREADS),
+    new Uint8Array(SIZE * arraysIn(space)),
   ];
   const [, , , loaded, after] = assertFinished(launch({ buffers, block: THREADS }));
 
@@ -105,7 +109,7 @@ function checkAccess(
     table((slot) => elements(BEFORE, shape, slot).map(extend)),
     `load of ${name}`,
   );
-  slots.forEach((own, thread) => {
+  slots.slice(0, arraysIn(space)).forEach((own, thread) => {
     const expected = Buffer.from(BEFORE);
     for (const slot of { const: [], local: [own] }[space] ?? slots)
       AFTER.copy(expected, slot * size, slot * size, (slot + 1) * size);

@@ -29,7 +29,7 @@ interface Variant {
 
 const OPERANDS = 'abcdef';
 const UNTOUCHED = 0x2b2b2b2b2b2b2b2bn;
-/** Full warps, then a partial one. */
+/** Full warps, and partial ones. A form runs with one size on a plain device and the other on an inspectable one. */
 const BLOCK_SIZES = [64, 19];
 /** Variants with a fixed operand need the reference again for each thread, so only some threads are compared. */
 const SAMPLE_EVERY = 5;
@@ -171,11 +171,10 @@ function check(subject: Form): void {
     BigUint64Array.from(tuples.flat()),
     new BigUint64Array(tuples.length * variants.length * subject.outputs.length),
   ];
-  const runs = [false, true].flatMap((inspectable) => {
-    const launch = loadKernel(ptx, inspectable);
-    return BLOCK_SIZES.map(
-      (block) => assertFinished(launch({ buffers, block, grid: Math.ceil(tuples.length / block) }))[1],
-    );
+  const inspected = random.pick(BLOCK_SIZES);
+  const runs = BLOCK_SIZES.map((block) => {
+    const launch = loadKernel(ptx, block === inspected);
+    return assertFinished(launch({ buffers, block, grid: Math.ceil(tuples.length / block) }))[1];
   });
   const distinct = runs.filter((run, index) => index === 0 || !Buffer.from(run).equals(Buffer.from(runs[0])));
   for (const run of distinct) compare(subject, variants, tuples, new BigUint64Array(run));

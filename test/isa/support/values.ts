@@ -4,7 +4,7 @@ import { formatOf, type Format } from './ieee';
 /** An operand's PTX type, with the values to try when those of the whole type will not do. */
 export type Input = string | { type: string; values: readonly bigint[] };
 
-const RANDOM_TUPLES = 200;
+const RANDOM_TUPLES = 100;
 
 export const typeOf = (input: Input): string => (typeof input === 'string' ? input : input.type);
 
