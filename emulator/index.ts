@@ -1,6 +1,7 @@
 export type { Violation, Witness } from './checks/violations';
 export type { LocalArray } from './jit/local-arrays';
 export { GLOBAL_WINDOW, toGeneric } from './isa/address-map';
+export { modifiersAfter, refusalOf } from './isa/dry-run';
 export { countLanes, lanesOf, lowestLane } from './isa/lanes';
 export { supportedInstructions } from './isa/table';
 export { texelBytes } from './isa/texture/model';

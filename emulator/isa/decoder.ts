@@ -2,7 +2,7 @@ import { bitsOfConstant } from '../ptx/constants';
 import type { Instruction, Operand, Register, StateSpace } from '../ptx/syntax';
 import { bitsOf, isFloat, isSigned, isTypeName, type TypeName } from '../ptx/types';
 import { genericAddress, isWindowed } from './address-map';
-import { Refusal, type Emitter } from './emitter';
+import { Invalidity, Refusal, type Emitter } from './emitter';
 import { specialRegister } from './special-registers';
 import { Int } from './values/int';
 import { Word } from './values/word';
@@ -45,7 +45,7 @@ export class Decoder {
   }
 
   invalid(why: string): never {
-    throw new Refusal(`'${this.instruction.opcode}' is not valid PTX: ${why}`);
+    throw new Invalidity(`'${this.instruction.opcode}' is not valid PTX: ${why}`);
   }
 
   has(modifier: string): boolean {

@@ -6,6 +6,9 @@ import type { Word } from './values/word';
 /** An instruction that cannot run. It is an error only for a thread that reaches it. */
 export class Refusal extends Error {}
 
+/** One that breaks the rules of PTX. */
+export class Invalidity extends Refusal {}
+
 export interface Access {
   readonly space: StateSpace | 'generic';
   readonly address: Int;

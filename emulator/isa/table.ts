@@ -6,7 +6,7 @@ import { collective } from './collective';
 import { comparison } from './comparison';
 import { branches, calls, endings, miscellaneous } from './control';
 import { conversion } from './conversion';
-import { Decoder, type Family } from './decoder';
+import { Decoder, type Definition, type Family } from './decoder';
 import { Refusal, type Emitter } from './emitter';
 import { float } from './float';
 import { integer } from './integer';
@@ -63,6 +63,11 @@ export function supportedInstructions(): Map<string, string[]> {
   for (const [title, , family] of FAMILIES)
     names.set(title, [...(names.get(title) ?? []), ...Object.keys(family)].sort());
   return names;
+}
+
+/** One for floating-point types, and one for the rest, where they differ. */
+export function definitionsOf(mnemonic: string): Definition[] {
+  return [...new Set([FLOATING.get(mnemonic), GENERAL.get(mnemonic)])].filter((definition) => definition !== undefined);
 }
 
 export function mnemonicOf({ opcode }: Instruction): string {

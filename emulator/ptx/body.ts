@@ -14,6 +14,7 @@ export class BodyParser {
   /** `inlined_at` names an earlier `.loc`, which may itself have been inlined. */
   private readonly inlined = new Map<string, SourceLocation>();
   private endLine = 0;
+  private endColumn = 0;
 
   constructor(
     private readonly scanner: Scanner,
@@ -26,16 +27,16 @@ export class BodyParser {
 
   parse(): Body {
     const labels = this.scope();
-    const { instructions, variables, endLine } = this;
+    const { instructions, variables, endLine, endColumn } = this;
     const { registers, references } = this.names;
-    return { instructions, registers, variables, labels, references, endLine };
+    return { instructions, registers, variables, labels, references, endLine, endColumn };
   }
 
   private scope(): ReadonlyMap<string, Label> {
     const { scanner } = this;
     const opening = scanner.position;
     scanner.expect('{');
-    this.names.open();
+    this.names.open(opening);
     while (!scanner.at('}')) {
       if (scanner.sees('end')) scanner.fail("this '{' is never closed", opening);
       if (scanner.sees('directive')) this.directive();
@@ -43,6 +44,7 @@ export class BodyParser {
       else if (!scanner.accept(';')) this.instructionOrLabel();
     }
     this.endLine = scanner.line;
+    this.endColumn = scanner.column;
     const labels = this.names.close();
     scanner.advance();
     return labels;
@@ -87,7 +89,7 @@ export class BodyParser {
       const position = scanner.position;
       const name = scanner.take('word', 'the name of a register');
       if (!scanner.accept('<')) return this.names.declareRegister(name, specifiers, position);
-      this.names.declareRange(name, parseCount(scanner, 'a number of registers'), specifiers);
+      this.names.declareRange(name, parseCount(scanner, 'a number of registers'), specifiers, position);
       scanner.expect('>');
     });
     scanner.expect(';');

@@ -1,11 +1,12 @@
 import type { Specifiers } from './declarations';
 import type { Scanner } from './scanner';
-import type { Label, Operand, Position, PtxFunction, Register, Variable } from './syntax';
+import type { Label, Operand, Position, PtxFunction, Register, ScopeListener, Variable } from './syntax';
 import type { TypeName } from './types';
 
 export interface ModuleNames {
   readonly functions: ReadonlyMap<string, PtxFunction>;
   readonly variables: ReadonlyMap<string, Variable>;
+  readonly listener: ScopeListener | undefined;
 }
 
 const SPECIAL_REGISTER = new RegExp(
@@ -51,7 +52,8 @@ export class Names {
     private readonly module: ModuleNames,
   ) {}
 
-  open(): void {
+  open(at: Position): void {
+    this.module.listener?.enter(at);
     this.scope = new Scope(this.scope);
   }
 
@@ -66,6 +68,7 @@ export class Names {
       else this.scanner.fail(`'${name}' is not declared`, use);
     }
     this.scope = outer!;
+    this.module.listener?.leave(this.scanner);
     return labels;
   }
 
@@ -73,20 +76,24 @@ export class Names {
     // A prototype names every parameter with an underscore.
     if (variable.name !== '_') this.claim(variable.name, variable);
     this.scope.names.set(variable.name, variable);
+    this.module.listener?.declare(variable);
   }
 
   declareRegister(name: string, specifiers: Specifiers, position: Position): void {
     this.claim(name, position);
     this.scope.singles.set(name, specifiers);
+    this.module.listener?.declare({ kind: 'register', name, ...specifiers, ...position });
   }
 
-  declareRange(prefix: string, count: number, specifiers: Specifiers): void {
+  declareRange(prefix: string, count: number, specifiers: Specifiers, position: Position): void {
     this.scope.ranges.set(prefix, { ...specifiers, count });
+    this.module.listener?.declare({ kind: 'register', name: prefix, count, ...specifiers, ...position });
   }
 
   declareLabel(label: Label, position: Position): void {
     if (this.scope.labels.has(label.name)) this.scanner.fail(`the label ${label.name} is defined twice`, position);
     this.scope.labels.set(label.name, label);
+    this.module.listener?.declare({ kind: 'label', name: label.name, ...position });
   }
 
   /** The result is complete once the scope that defines the label has closed. */

@@ -4,7 +4,7 @@ import { parseSection } from './data';
 import { acceptSpace, parseSpecifiers, parseVariable, parseVariables } from './declarations';
 import { Names } from './names';
 import { Scanner, type Bookmark } from './scanner';
-import type { Linkage, PtxFunction, PtxModule, Register, Section, Variable } from './syntax';
+import type { Linkage, PtxFunction, PtxModule, Register, ScopeListener, Section, Variable } from './syntax';
 
 const LINKAGES = ['visible', 'extern', 'weak', 'common'] as const;
 const TUNING = /^\.(?:maxnreg|(?:max|req)ntid|m(?:in|ax)nctapersm|noreturn|\w*cluster\w*|abi_preserve\w*)$/;
@@ -28,6 +28,7 @@ class ModuleParser {
   constructor(
     private readonly text: string,
     private readonly name: string,
+    readonly listener: ScopeListener | undefined,
   ) {
     this.scanner = new Scanner(text, name);
   }
@@ -93,6 +94,7 @@ class ModuleParser {
       scanner.fail(`a ${scanner.token} variable must be declared inside a function`);
     const space = acceptSpace(scanner) ?? scanner.expected('a function or a variable');
     for (const variable of parseVariables(scanner, space, linkage)) {
+      this.listener?.declare(variable);
       const earlier = this.variables.get(variable.name);
       if (earlier && linkage === 'extern') continue;
       if (earlier && earlier.linkage !== 'extern') scanner.fail(`${variable.name} is defined twice`, variable);
@@ -102,17 +104,20 @@ class ModuleParser {
 
   private alias(): void {
     const { scanner } = this;
+    const position = scanner.position;
     const name = scanner.take('word', 'the name of the alias');
     scanner.expect(',');
     const original = this.functions.get(scanner.token) ?? scanner.expected('a function that has been declared');
     scanner.advance();
     scanner.expect(';');
     this.functions.set(name, { ...original, name });
+    this.listener?.declare({ kind: 'function', name, isKernel: original.isKernel, defined: true, ...position });
   }
 
   private function(isKernel: boolean, linkage: Linkage): void {
     const { scanner } = this;
     const names = new Names(scanner, this);
+    this.listener?.enter(scanner);
     const results = isKernel ? [] : this.parameters(names);
     const position = scanner.position;
     const name = scanner.take('word', 'the name of a function');
@@ -132,9 +137,15 @@ class ModuleParser {
     };
     const defined = this.functions.get(name)?.body !== undefined;
     if (!defined) this.functions.set(name, head);
-    if (scanner.accept(';')) return;
+    this.listener?.declare({ kind: 'function', name, isKernel, defined: !scanner.at(';'), ...position });
+    if (scanner.at(';')) {
+      this.listener?.leave(scanner);
+      return scanner.advance();
+    }
     if (defined) scanner.fail(`${name} is defined twice`, position);
-    this.functions.set(name, { ...head, body: new BodyParser(scanner, names, () => this.directive()).parse() });
+    const body = new BodyParser(scanner, names, () => this.directive()).parse();
+    this.listener?.leave({ line: body.endLine, column: body.endColumn });
+    this.functions.set(name, { ...head, body });
   }
 
   private parameters(names: Names): (Variable | Register)[] {
@@ -177,6 +188,6 @@ class ModuleParser {
 }
 
 /** Throws `PtxError` at the first fault. Opcodes are not looked at: what we lack matters only if it runs. */
-export function parsePtx(text: string, name: string): PtxModule {
-  return new ModuleParser(text, name).parse();
+export function parsePtx(text: string, name: string, listener?: ScopeListener): PtxModule {
+  return new ModuleParser(text, name, listener).parse();
 }

@@ -111,8 +111,9 @@ export interface Body {
   readonly labels: ReadonlyMap<string, Label>;
   /** Every variable and function of the module that an instruction names. */
   readonly references: ReadonlySet<string>;
-  /** The line of the closing brace. */
+  /** The place of the closing brace. */
   readonly endLine: number;
+  readonly endColumn: number;
 }
 
 export interface PtxFunction extends Position {
@@ -130,6 +131,24 @@ export interface PtxFunction extends Position {
 export interface Section extends Data {
   /** The byte offset of each label in the section. */
   readonly labels: ReadonlyMap<string, number>;
+}
+
+/** A name, at the place that declares it. */
+export type Declaration = Position & { readonly name: string } & (
+    | Variable
+    | { readonly kind: 'function'; readonly isKernel: boolean; readonly defined: boolean }
+    | { readonly kind: 'label' }
+    /** With a count, the name is the prefix of that many numbered registers. */
+    | { readonly kind: 'register'; readonly type: TypeName; readonly vector: number; readonly count?: number }
+  );
+
+/** Hears of scopes and names as they are read, for an editor. A position is good only during the call. */
+export interface ScopeListener {
+  /** A function has a scope for its parameters, around that of its body. */
+  enter(at: Position): void;
+  /** At the brace or semicolon that ends the scope. */
+  leave(at: Position): void;
+  declare(declaration: Declaration): void;
 }
 
 export interface PtxModule {
