@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { rig } from '../machine/rig';
 import { entry, runKernel, tryKernel } from '../support/kernel';
 import { Random } from '../support/random';
 import {
@@ -106,6 +107,25 @@ describe('wmma', () => {
     checkLayout('c', 'm32n8k16', 'f32', (g, t, i) => [g + 4 * (i & 6), 2 * t + (i & 1)]);
     checkLayout('b', 'm8n32k16', 'f16', (g, t, i) => [2 * t + (i & 1) + 2 * (i & 4), g + 4 * (i & 2) + 2 * (i & 8)]);
     checkLayout('c', 'm8n32k16', 'f32', (g, t, i) => [2 * t + (i & 1), g + 4 * (i & 6)]);
+  });
+
+  it('stops once at a watched element, though one instruction makes many accesses', () => {
+    const { declaration, text } = vector('x', 'f32', 8);
+    const ptx = entry(
+      ['io'],
+      `${declaration} wmma.load.c.sync.aligned.row.m16n16k16.f32 ${text}, [%io];
+      wmma.store.d.sync.aligned.col.m16n16k16.f32 [%io], ${text};`,
+    );
+    const { device, address, expect, finish } = rig(ptx, { words: 256 });
+    const matrix = matrixOf(16, 16, (row, column) => 16 * row + column);
+    device.memory.bytes(address, 1024)!.set(new Uint8Array(Int32Array.from(matrix.flat()).buffer));
+    device.watches.add({ address: address + 4 * 201, size: 4, read: true, write: true });
+    for (const write of [false, true])
+      assert.deepEqual(
+        expect('watch').hits.map((hit) => hit.write),
+        [write],
+      );
+    assert.deepEqual(finish(), transpose(matrix).flat());
   });
 
   it('finds a matrix that reaches past its allocation', () => {

@@ -36,8 +36,8 @@ function tiled(type: ElementType, lines: number, length: number, run: number, ba
   return { type, lines, length, run, place };
 }
 
-/** A product that is wider than it is high is computed as its transpose, so A and B trade layouts. */
-const isWide = ({ m, n }: Shape): boolean => n > m;
+/** A product that is wider than it is high is computed as its transpose, so A and B trade places and layouts. */
+export const isWide = ({ m, n }: Shape): boolean => n > m;
 
 export function multiplicand(which: 'a' | 'b', shape: Shape, type: ElementType): TiledFragment {
   const run = Math.max(32 / ELEMENT_BITS[type], 1);

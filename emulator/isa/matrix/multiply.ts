@@ -9,6 +9,7 @@ import { ELEMENT_BITS, ELEMENT_TYPES, type ElementType } from './elements';
 import { collect, meetWarp } from './exchange';
 import {
   accumulator,
+  isWide,
   multiplicand,
   quadAccumulator,
   quadMultiplicand,
@@ -95,19 +96,17 @@ function arrange(
   [d, a, b, c]: readonly ElementType[],
   alongK: readonly boolean[],
   isSparse: boolean,
-): Pick<Product, 'a' | 'b' | 'c' | 'd' | 'sources'> {
+): Pick<Product, 'a' | 'b' | 'c' | 'd' | 'blockDiagonal'> {
   if (shape.m === 8 && shape.k === 4) {
     const [first, second] = alongK.map(quadMultiplicand);
-    const sources: Product['sources'] = (line, position) => [line, (line & ~7) + position];
-    return { a: first, b: second, c: quadAccumulator(c), d: quadAccumulator(d), sources };
+    return { a: first, b: second, c: quadAccumulator(c), d: quadAccumulator(d), blockDiagonal: true };
   }
-  const result = accumulator(shape, d);
   return {
     a: multiplicand('a', isSparse ? { ...shape, k: shape.k / 2 } : shape, a),
     b: multiplicand('b', shape, b),
     c: accumulator(shape, c),
-    d: result,
-    sources: (line, position) => (result.transposed ? [position, line] : [line, position]),
+    d: accumulator(shape, d),
+    blockDiagonal: false,
   };
 }
 
@@ -124,12 +123,18 @@ export function multiply(c: Decoder, family: 'mma' | 'wmma'): void {
     saturates: types[0] === 's32' && c.has('satfinite'),
     selector: isSparse ? (c.word(5).constant ?? c.invalid('its selector must be a constant')) : undefined,
   };
-  const operands = [product.a, product.b, product.c].flatMap((fragment, i) =>
+  const [first, second, addend] = [product.a, product.b, product.c].map((fragment, i) =>
     registersOf(c, 1 + i, fragment, family === 'wmma' && i < 2 && fragment.type === 'f16').slice(0, wordsIn(fragment)),
   );
+  const operands = (isWide(shape) ? [second, first, addend] : [first, second, addend]).flat();
   const destinations = registersOf(c, 0, product.d);
   const words = [...operands, ...(isSparse ? [4] : [])].map((operand) => c.word(operand));
-  const results = meetWarp(c, words, () => multiplier(product), product.selector);
+  const results = meetWarp(
+    c,
+    words,
+    () => multiplier(isWide(shape) ? { ...product, a: product.b, b: product.a } : product),
+    product.selector,
+  );
   const format = types[0] === 's32' ? undefined : new Format(types[0] === 'f16' ? 'f16x2' : 'f32');
   const sums = results.map((word) => Float.fromBits(Int.fromWords([word])));
   destinations.forEach((destination, i) =>

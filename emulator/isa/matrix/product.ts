@@ -8,8 +8,8 @@ export interface Product {
   readonly b: Fragment;
   readonly c: Fragment;
   readonly d: Fragment;
-  /** The lines of A and of B that meet in an element of the accumulator. */
-  sources(line: number, position: number): readonly [number, number];
+  /** Only the blocks of 8 by 8 on the diagonal of the product are wanted. */
+  readonly blockDiagonal: boolean;
   /** Counts the bits that differ, in place of multiplying. */
   readonly xor: boolean;
   readonly saturates: boolean;
@@ -19,28 +19,30 @@ export interface Product {
 
 /** As many elements as the largest matrix has. */
 const CAPACITY = 16 * 256;
-const [A, B, C] = [0, 1, 2].map(() => new Float64Array(CAPACITY));
+const MATRICES = [0, 1, 2].map(() => new Float64Array(CAPACITY));
 /** For each stored element of a sparse A, its column. */
 const columns = new Uint8Array(CAPACITY);
 const word = new Int32Array(1);
 const single = new Float32Array(word.buffer);
 
-/** A number for each element of each lane, in the order of the exchange rows. */
-function tabulate(fragment: Fragment, compute: (line: number, position: number) => number): Uint16Array {
-  return new Uint16Array(32 * elementsIn(fragment)).map((_, i) => compute(...fragment.place(i & 31, i >> 5)));
+/** Where each element of each lane goes in a row-major matrix, in the order of the exchange rows. */
+function placesOf(fragment: Fragment, linesAreColumns = false): Uint16Array {
+  return new Uint16Array(32 * elementsIn(fragment)).map((_, i) => {
+    const [line, position] = fragment.place(i & 31, i >> 5);
+    return linesAreColumns ? position * fragment.lines + line : line * fragment.length + position;
+  });
 }
 
 /** Reads a fragment from the exchange rows into a matrix of numbers. */
 class Reader {
-  readonly places: Uint16Array;
   private readonly bits: number;
   private readonly values: Float32Array | undefined;
 
   constructor(
     private readonly fragment: Fragment,
     private readonly matrix: Float64Array,
+    private readonly places: Uint16Array,
   ) {
-    this.places = tabulate(fragment, (line, position) => line * fragment.length + position);
     this.bits = ELEMENT_BITS[fragment.type];
     this.values = this.bits < 32 ? valuesOf(fragment.type) : undefined;
   }
@@ -81,28 +83,48 @@ function readColumns({ type, length }: Fragment, rows: Int32Array, start: number
   }
 }
 
-type Dot = (a: number, b: number, length: number) => number;
-
-const dense: Dot = (a, b, length) => {
-  let sum = 0;
-  for (let k = 0; k < length; k += 4) {
-    const [i, j] = [a + k, b + k];
-    sum += A[i] * B[j] + A[i + 1] * B[j + 1] + (A[i + 2] * B[j + 2] + A[i + 3] * B[j + 3]);
+/** Adds A times B to C, eight neighbouring sums at a time. */
+function accumulate(
+  { a, b, d, blockDiagonal, selector }: Product,
+  A: Float64Array,
+  B: Float64Array,
+  C: Float64Array,
+): void {
+  const depth = a.length;
+  const stride = b.lines;
+  for (let out = 0; out < d.lines * d.length; out += 8) {
+    const line = (out / d.length) | 0;
+    const first = blockDiagonal ? line & ~7 : out - line * d.length;
+    // prettier-ignore
+    let s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
+    for (let k = 0, i = line * depth; k < depth; k++, i++) {
+      const x = A[i];
+      const j = first + stride * (selector === undefined ? k : columns[i]);
+      s0 += x * B[j];
+      s1 += x * B[j + 1];
+      s2 += x * B[j + 2];
+      s3 += x * B[j + 3];
+      s4 += x * B[j + 4];
+      s5 += x * B[j + 5];
+      s6 += x * B[j + 6];
+      s7 += x * B[j + 7];
+    }
+    C[out] += s0;
+    C[out + 1] += s1;
+    C[out + 2] += s2;
+    C[out + 3] += s3;
+    C[out + 4] += s4;
+    C[out + 5] += s5;
+    C[out + 6] += s6;
+    C[out + 7] += s7;
   }
-  return sum;
-};
+}
 
-const sparse: Dot = (a, b, length) => {
-  let sum = 0;
-  for (let i = a; i < a + length; i++) sum += A[i] * B[b + columns[i]];
-  return sum;
-};
-
-const differences: Dot = (a, b, length) => {
-  let sum = 0;
-  for (let k = 0; k < length; k++) sum += A[a + k] ^ B[b + k];
-  return sum;
-};
+function countDifferences({ a, d }: Product, A: Float64Array, B: Float64Array, C: Float64Array): void {
+  for (let out = 0; out < 8 * d.lines; out++) {
+    for (let k = 0; k < a.length; k++) C[out] += A[(out >> 3) * a.length + k] ^ B[8 * k + (out & 7)];
+  }
+}
 
 /**
  * The operands are the words of A, B and C, and any metadata. Each result is one element of D, as an s32 or an f32.
@@ -110,18 +132,18 @@ const differences: Dot = (a, b, length) => {
  */
 export function multiplier(product: Product): (data: Exchange) => void {
   const { a, b, c, d, selector, saturates } = product;
-  const readers = [new Reader(a, A), new Reader(b, B), new Reader(c, C)];
-  const [inA, inB] = [a, b].map(({ length }, i) => tabulate(d, (...place) => product.sources(...place)[i] * length));
-  const inC = new Reader(d, C).places;
-  const dot = product.xor ? differences : selector === undefined ? dense : sparse;
+  const [A, B, C] = MATRICES;
+  const readers = [new Reader(a, A, placesOf(a)), new Reader(b, B, placesOf(b, true)), new Reader(c, C, placesOf(c))];
+  const places = placesOf(d);
   const isInteger = d.type === 's32';
   return ({ rows, base }) => {
     let start = base + 32;
     for (const reader of readers) start = reader.read(rows, start);
     if (selector !== undefined) readColumns(a, rows, start, selector);
+    (product.xor ? countDifferences : accumulate)(product, A, B, C);
     const results = base + 32 * OPERAND_ROWS;
-    for (let i = 0; i < inC.length; i++) {
-      const sum = dot(inA[i], inB[i], a.length) + C[inC[i]];
+    for (let i = 0; i < places.length; i++) {
+      const sum = C[places[i]];
       if (isInteger) word[0] = saturates ? Math.min(Math.max(sum, -(2 ** 31)), 2 ** 31 - 1) : sum;
       else single[0] = sum;
       rows[results + i] = word[0];
