@@ -1,5 +1,6 @@
+import { ALL_LANES } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
-import { ENTRY, PLACE, ROW, ROWS, SHADOW_ROWS, STATE, WARP } from '../jit/state';
+import { ENTRY, GLOBAL_TABLE, LOCAL_PLACE, ROW, ROWS, SHADOW_ROWS, STATE, WARP } from '../jit/state';
 import { eachLane } from '../jit/transfer';
 import { block, br, brIf, load, loop, memory, op, splat, store, when, type Code } from '../jit/wasm/code';
 import { WasmFunction, type Callable } from '../jit/wasm/function';
@@ -48,9 +49,9 @@ export class AccessCheck {
   instantiate(heap: WebAssembly.Memory): Callable {
     const { wasm, form, calls, info, found } = this;
     const place = wasm.parameters[3];
-    const isGlobal = op('i32.gt_u', place, PLACE.shared);
+    const isGlobal = op('i32.ge_u', place, GLOBAL_TABLE.start);
     // What no kernel can write cannot race.
-    const mayRace = op('select', load(ENTRY.writable, place), op('i32.eq', place, PLACE.shared), isGlobal);
+    const mayRace = op('select', load(ENTRY.writable, place), 0, op('i32.ne', place, LOCAL_PLACE));
     const signalling = op(
       'select',
       SITE_FLAGS.strong | SITE_FLAGS.ordered,
@@ -64,7 +65,7 @@ export class AccessCheck {
         new RaceCode(wasm, form, info, calls).check(),
       ]),
       this.dataShadows(),
-      when(op('i32.eqz', found), when(isGlobal, when(load(ENTRY.tracked, place), this.bitmap()), this.planes())),
+      when(op('i32.eqz', found), when(isGlobal, when(load(ENTRY.bitmap, place), this.bitmap()), this.planes())),
       when(found, [this.findSite(), op('return', wasm.call(calls.moveShadows, [...wasm.parameters, info]))]),
       0,
     ]);
@@ -160,14 +161,32 @@ export class AccessCheck {
     const [plane, stride] = [wasm.local(), wasm.local()];
     const [read, write] = SCALAR[form.bytes] ?? ['i32.load', 'i32.store'];
     const at = (word: number): Code => op('i32.add', op('i32.add', pointer, plane), op('i32.mul', stride, word));
+    const stores = form.kind === 'store';
+    const laneByLane = this.eachAddress(
+      this.words.map((word) =>
+        stores ? memory(write, 0, at(word), 0) : found.update('i32.or', memory(read, 0, at(word))),
+      ),
+    );
+    const quads = (access: string): Code =>
+      range(8).map((quad) => [
+        pointer.set(op('i32.add', load(ROWS.address + 16 * quad), wasm.parameters[2])),
+        stores
+          ? memory(access, 0, at(0), access === 'v128.store' ? splat(0) : 0)
+          : found.update(
+              'i32.or',
+              access === 'v128.load' ? op('v128.any_true', memory(access, 0, at(0))) : memory(access, 0, at(0)),
+            ),
+      ]);
+    const byQuads = when(
+      op('i32.eq', load(STATE.quadBytes), 16),
+      quads(stores ? 'v128.store' : 'v128.load'),
+      quads(stores ? write : read),
+    );
+    const regular = op('select', load(STATE.quadBytes), 0, op('i32.eq', wasm.parameters[0], ALL_LANES));
     return [
       plane.set(load(STATE.plane)),
-      stride.set(op('select', ROW, 4, op('i32.eq', wasm.parameters[3], PLACE.local))),
-      this.eachAddress(
-        this.words.map((word) =>
-          form.kind === 'store' ? memory(write, 0, at(word), 0) : found.update('i32.or', memory(read, 0, at(word))),
-        ),
-      ),
+      stride.set(op('select', ROW, 4, op('i32.eq', wasm.parameters[3], LOCAL_PLACE))),
+      form.bytes === 4 ? when(regular, byQuads, laneByLane) : laneByLane,
     ];
   }
 }

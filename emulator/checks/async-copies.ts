@@ -35,6 +35,10 @@ export class AsyncCopies {
     }
   }
 
+  anyIn(block: CheckedBlock): boolean {
+    return this.blocks.get(block)?.some((groups) => groups?.some((copies) => copies.length > 0)) ?? false;
+  }
+
   endBlock(block: CheckedBlock): void {
     for (const groups of this.blocks.get(block) ?? []) this.complete(groups ?? []);
     this.blocks.delete(block);

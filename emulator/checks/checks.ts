@@ -7,6 +7,8 @@ import { STATE, WARP } from '../jit/state';
 import type { Callable } from '../jit/wasm/function';
 import type { Instruction } from '../ptx/syntax';
 import { AccessCheck, SITE_CACHE, type CheckCalls } from './access-check';
+import { AccessLogs } from './access-log';
+import type { PageCalls } from './cell-code';
 import { LaunchChecks, type DeviceChecks } from './launch-checks';
 import { META, SITE_FLAGS } from './records';
 import { ShadowPool } from './shadow-pool';
@@ -15,12 +17,17 @@ import type { CheckedAccess, CheckedMachine } from './subjects';
 import type { Violations } from './violations';
 import { WrittenBytes } from './written-bytes';
 
+/** An entry has room for twice as many. */
+const LAST_EPOCH = 2 ** 29;
+
 /** The race and definedness checks of one device, as generated code calls them. */
 export class Checks implements CheckHooks, DeviceChecks {
   readonly pool: ShadowPool;
+  readonly logs: AccessLogs;
   readonly written: WrittenBytes;
   sites = new Sites();
   private launch!: LaunchChecks;
+  private readonly pages: PageCalls;
   private readonly siteCache: number;
   private readonly routines = new Map<string, Callable>();
 
@@ -29,6 +36,8 @@ export class Checks implements CheckHooks, DeviceChecks {
     readonly localUse: (code: FunctionCode) => LocalUse,
   ) {
     this.pool = new ShadowPool(machine.heap);
+    this.pages = { table: this.pool.table, page: (physical, shift) => this.pool.entryFor(physical, shift) };
+    this.logs = new AccessLogs(machine.heap, this.pages);
     this.written = new WrittenBytes(machine.heap);
     this.siteCache = machine.heap.allocate(8 * SITE_CACHE, true)!;
   }
@@ -36,7 +45,7 @@ export class Checks implements CheckHooks, DeviceChecks {
   /** Between launches the tables start afresh if they are half full, so that no launch is likely to fill them. */
   begin(violations: Violations): LaunchChecks {
     const { heap } = this.machine;
-    if (heap.word(STATE.epoch) < 0) {
+    if (heap.word(STATE.epoch) >>> 0 > LAST_EPOCH) {
       this.pool.releaseAll();
       heap.setWord(STATE.epoch, 0);
     }
@@ -45,6 +54,7 @@ export class Checks implements CheckHooks, DeviceChecks {
       heap.bytes.fill(0, this.siteCache, this.siteCache + 8 * SITE_CACHE);
     }
     heap.setWord(STATE.undefinedLanes, 0);
+    this.logs.beginLaunch();
     return (this.launch = new LaunchChecks(this, violations));
   }
 
@@ -82,9 +92,9 @@ export class Checks implements CheckHooks, DeviceChecks {
         return run(access, this.sites.get(info >>> META.siteShift)!, rest);
       };
     return {
-      table: this.pool.table,
+      ...this.pages,
+      logs: this.logs,
       siteCache: this.siteCache,
-      page: (physical, shift) => this.pool.entryFor(physical, shift),
       site: (lanes, pc, _displacement, _place, hash) => {
         const warp = this.machine.enter(pc);
         return this.sites.find(hash, () => warp.frames(lowestLane(lanes)), warp.field(WARP.fenced) !== 0, writes).info;

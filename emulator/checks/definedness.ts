@@ -2,7 +2,7 @@ import { lanesOf, lowestLane } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
 import type { FunctionCode } from '../jit/function-code';
 import type { LocalUse } from '../jit/local-use';
-import { COMPUTED, PLACE, ROW, ROWS, SHADOW_ROWS, STATE, TEXTURE, WARP } from '../jit/state';
+import { COMPUTED, isGlobalPlace, LOCAL_PLACE, ROW, ROWS, SHADOW_ROWS, STATE, TEXTURE, WARP } from '../jit/state';
 import type { Site, Sites } from './sites';
 import type { CheckedAccess, CheckedMachine, CheckedWarp } from './subjects';
 import type { Explanation, Violations } from './violations';
@@ -57,12 +57,12 @@ export class Definedness {
     for (const lane of lanesOf(lanes)) {
       for (let word = 0; 4 * word < bytes; word++) {
         const physical =
-          ((heap.word(ROWS.address + 4 * lane) + displacement) >>> 0) + word * (place === PLACE.local ? ROW : 4);
+          ((heap.word(ROWS.address + 4 * lane) + displacement) >>> 0) + word * (place === LOCAL_PLACE ? ROW : 4);
         const cell = ROW * word + 4 * lane;
         const given: Shadow = [heap.word(SHADOW_ROWS.bits + cell) & mask, heap.word(SHADOW_ROWS.origins + cell)];
         const old = kind === 'store' ? DEFINED : this.read(access, physical, size, site);
         let stored = kind === 'atomic' ? afterAtomic(site.opcode, old, given, heap.word(ROWS.data + cell)) : given;
-        if (kind !== 'load' && kind !== 'poll' && place > PLACE.shared && stored[0] && stored[1] & COMPUTED) {
+        if (kind !== 'load' && kind !== 'poll' && isGlobalPlace(place) && stored[0] && stored[1] & COMPUTED) {
           if (!misused) origin = stored[1];
           misused |= 1 << lane;
           stored = DEFINED;
@@ -149,7 +149,7 @@ export class Definedness {
     const { machine, plane } = this;
     const { heap } = machine;
     let bits = 0;
-    if (place <= PLACE.shared) {
+    if (!isGlobalPlace(place)) {
       for (let i = 0; i < size; i++) bits |= heap.bytes[physical + plane + i] << (8 * i);
       return [bits, heap.word(physical + 2 * plane) || site.id];
     }
@@ -162,7 +162,7 @@ export class Definedness {
   /** In global memory a byte counts as written if any of its bits is. */
   private write({ warp, place }: CheckedAccess, physical: number, size: number, [bits, origin]: Shadow): void {
     const { machine, plane } = this;
-    const object = place > PLACE.shared ? machine.objectAt(warp, place, physical)[0] : undefined;
+    const object = isGlobalPlace(place) ? machine.objectAt(warp, place, physical)[0] : undefined;
     for (let i = 0; i < size; i++) {
       const byte = (bits >>> (8 * i)) & 255;
       if (object) this.written.set(object, physical + i - object.physical, 1, byte !== 255);

@@ -55,15 +55,18 @@ export class HappensBefore {
     return this.epoch;
   }
 
-  beginTurn(block: CheckedBlock): void {
+  /** Returns whether the block has run before. */
+  beginTurn(block: CheckedBlock): boolean {
     const { heap } = this;
     const epoch = this.advance();
-    if (!this.blocks.has(block)) this.blocks.set(block, Object.assign(new BlockOrder(), { barrier: epoch }));
+    const resumes = this.blocks.has(block);
+    if (!resumes) this.blocks.set(block, Object.assign(new BlockOrder(), { barrier: epoch }));
     this.turnStarts.push(epoch);
     this.turnBlocks.push(block.linearIndex);
     heap.setWord(STATE.turnEpoch, epoch);
     heap.setWord(STATE.barrierEpoch, this.blocks.get(block)!.barrier);
     heap.setWord(STATE.knownSize, 0);
+    return resumes;
   }
 
   endBlock(block: CheckedBlock): void {

@@ -3,6 +3,7 @@ import { lowestLane } from '../isa/lanes';
 import type { FunctionCode } from '../jit/function-code';
 import type { LocalUse } from '../jit/local-use';
 import { STATE, WARP } from '../jit/state';
+import type { AccessLogs } from './access-log';
 import { AsyncCopies } from './async-copies';
 import { Definedness } from './definedness';
 import { HappensBefore } from './happens-before';
@@ -17,6 +18,7 @@ import type { WrittenBytes } from './written-bytes';
 export interface DeviceChecks {
   readonly machine: CheckedMachine;
   readonly pool: ShadowPool;
+  readonly logs: AccessLogs;
   readonly sites: Sites;
   readonly written: WrittenBytes;
   readonly localUse: (code: FunctionCode) => LocalUse;
@@ -68,10 +70,23 @@ export class LaunchChecks {
 
   /** Before any warp runs. */
   turn(block: CheckedBlock): void {
-    if (block !== this.running) this.order.beginTurn((this.running = block));
+    if (block === this.running) return;
+    const { logs, machine } = this.device;
+    logs.replayShared();
+    const resumes = this.order.beginTurn((this.running = block));
+    if (resumes) logs.distrust(machine.sharedEntries());
+  }
+
+  /** All threads of the running block have met. */
+  barrier(block: CheckedBlock): void {
+    this.order.barrier(block);
+    this.device.logs.shared.clear();
+    // A copy that is under way is a write that the barrier does not put behind us.
+    if (this.copies.anyIn(block)) this.device.logs.distrust(this.device.machine.sharedEntries());
   }
 
   endBlock(block: CheckedBlock): void {
+    if (block === this.running) this.device.logs.shared.clear();
     this.order.endBlock(block);
     this.signals.endBlock(block);
     this.copies.endBlock(block);

@@ -1,27 +1,14 @@
 import type { AccessForm } from '../jit/access-routine';
-import { PLACE, ROWS, STATE, WARP } from '../jit/state';
+import { ENTRY, GLOBAL_TABLE, ROWS, STATE, WARP } from '../jit/state';
 import { eachLane } from '../jit/transfer';
-import {
-  block,
-  br,
-  brIf,
-  load,
-  loop,
-  memory,
-  op,
-  store,
-  when,
-  type Code,
-  type Label,
-  type Local,
-} from '../jit/wasm/code';
+import { block, br, brIf, load, memory, op, store, when, type Code, type Label, type Local } from '../jit/wasm/code';
 import type { Callable, WasmFunction } from '../jit/wasm/function';
-import { CELL, META, PAGE_SHIFT, SAME_VALUE, SITE_FLAGS } from './records';
+import { USE, type AccessLogs } from './access-log';
+import { alignedBytesField, CellCode, type PageCalls } from './cell-code';
+import { CELL, META, SAME_VALUE, SITE_FLAGS } from './records';
 
-export interface RaceCalls {
-  readonly table: number;
-  /** `(physical, shift)` */
-  readonly page: Callable;
+export interface RaceCalls extends PageCalls {
+  readonly logs: AccessLogs;
   /** The check's own four arguments, and then `(info, lane, cell, record)`. */
   readonly conflict: Callable;
 }
@@ -38,10 +25,6 @@ const NAMES = [
   'tolerance',
   'rest',
   'column',
-  'physical',
-  'page',
-  'cell',
-  'end',
   'meta',
   'epoch',
   'other',
@@ -50,7 +33,8 @@ const NAMES = [
 
 /** Compares each lane's access with the records of its cells, and leaves its own. Only real doubts leave WebAssembly. */
 export class RaceCode {
-  private readonly at: Record<(typeof NAMES)[number], Local>;
+  private readonly at: Record<(typeof NAMES)[number] | 'cell' | 'physical', Local>;
+  private readonly cells: CellCode;
   private readonly writes: boolean;
 
   constructor(
@@ -60,14 +44,15 @@ export class RaceCode {
     private readonly info: Local,
     private readonly calls: RaceCalls,
   ) {
-    this.at = Object.fromEntries(NAMES.map((name) => [name, wasm.local()])) as typeof this.at;
+    const { cell, physical } = (this.cells = new CellCode(wasm, calls));
+    this.at = { cell, physical, ...Object.fromEntries(NAMES.map((name) => [name, wasm.local()])) } as typeof this.at;
     this.writes = form.kind === 'store' || form.kind === 'atomic';
   }
 
   check(): Code {
     const { floor, turn, barrier, now, warp, common, tolerance, rest, column } = this.at;
     const [lanes, , , place] = this.wasm.parameters;
-    const shared = op('i32.eq', place, PLACE.shared);
+    const shared = op('i32.lt_u', place, GLOBAL_TABLE.start);
     return [
       [now.set(load(STATE.epoch)), barrier.set(load(STATE.barrierEpoch)), warp.set(load(STATE.warp))],
       // Only one block at a time can reach a piece of shared memory.
@@ -75,38 +60,57 @@ export class RaceCode {
       turn.set(op('select', 0, load(STATE.turnEpoch), shared)),
       common.set(op('i32.or', op('i32.and', this.info, ~META.thread), op('i32.shl', load(WARP.warpid, warp), 5))),
       tolerance.set(op('i32.and', this.info, META.blockAtomic | META.deviceAtomic)),
-      eachLane(
-        lanes,
-        rest,
-        column,
-        block((next) => this.lane(next)),
-      ),
+      block((done) => [this.defer(shared, done), eachLane(lanes, rest, column, this.lane())]),
     ];
   }
 
-  private lane(next: Label): Code {
-    const { wasm, calls, form } = this;
-    const { column, physical, page, cell, end, meta, common } = this.at;
-    const finest = this.writes ? Math.min(Math.log2(form.bytes), 2) : 2;
-    const shift = op('i32.and', page, 3);
-    const lacking = finest < 2 ? any(op('i32.eqz', page), op('i32.gt_u', shift, finest)) : op('i32.eqz', page);
-    const bytes =
-      form.bytes < 4
-        ? op('i32.shl', (2 ** form.bytes - 1) << META.bytesShift, op('i32.and', physical, 3))
-        : 15 << META.bytesShift;
-    const cellAt = (offset: Code): Code =>
-      op('i32.add', op('i32.and', page, ~3), op('i32.mul', op('i32.shr_u', offset, shift), CELL.bytes));
-    const offset = op('i32.and', physical, 2 ** PAGE_SHIFT - 1);
+  /** Leaves the access to a log if its object has had no other kind. */
+  private defer(shared: Code, done: Label): Code {
+    const { wasm, form, info } = this;
+    const { floor, now, common, status: use } = this.at;
+    const { logs } = this.calls;
+    const entry = wasm.parameters[3];
+    const own = form.kind === 'atomic' ? USE.atomics : USE.reads;
+    const possible = {
+      load: op('i32.eqz', op('i32.and', info, META.blockAtomic | SITE_FLAGS.strong)),
+      atomic: form.bytes < 4 ? 0 : any(shared, op('i32.ne', op('i32.and', info, META.deviceAtomic), 0)),
+    }[form.kind as string];
+    const fields = {
+      meta: any(common, alignedBytesField(form.bytes)),
+      bytes: form.bytes,
+      record: this.writes ? CELL.write : CELL.read,
+    };
+    const setUse = (value: number): Code => store(ENTRY.use, any(op('i32.shl', now, 2), value), entry);
+    const replay = (which: Callable): Code => op('drop', wasm.call(which, [entry]));
+    const log = [
+      setUse(own),
+      when(
+        shared,
+        logs.shared.append(wasm, fields, () => logs.replayShared()),
+        logs.global.append(wasm, fields, logs.dropGlobal),
+      ),
+      br(done),
+    ];
     return [
-      physical.set(op('i32.add', load(ROWS.address, column), wasm.parameters[2])),
-      page.set(load(calls.table, op('i32.shl', op('i32.shr_u', physical, PAGE_SHIFT), 2))),
-      when(lacking, brIf(next, op('i32.eqz', page.tee(wasm.call(calls.page, [physical, finest]))))),
-      [cell.set(cellAt(offset)), end.set(cellAt(op('i32.add', offset, form.bytes - 1)))],
-      meta.set(any(common, op('i32.shr_u', column, 2), bytes)),
-      loop((again) => [
-        block((done) => (this.writes ? this.write(done) : this.read(done))),
-        brIf(again, op('i32.le_u', cell.tee(op('i32.add', cell, CELL.bytes)), end)),
+      use.set(load(ENTRY.use, entry)),
+      use.set(op('select', op('i32.and', use, 3), USE.none, op('i32.ge_u', op('i32.shr_u', use, 2), floor))),
+      possible ? when(all(possible, any(op('i32.eqz', use), op('i32.eq', use, own))), log) : [],
+      when(op('i32.ne', use, USE.mixed), [
+        when(use, when(shared, replay(logs.replayShared), replay(logs.replayGlobal))),
+        setUse(USE.mixed),
       ]),
+    ];
+  }
+
+  private lane(): Code {
+    const { cells, form, writes } = this;
+    const { column, physical, meta, common } = this.at;
+    return [
+      physical.set(op('i32.add', load(ROWS.address, column), this.wasm.parameters[2])),
+      meta.set(any(common, op('i32.shr_u', column, 2), cells.bytesField(alignedBytesField(form.bytes)))),
+      cells.each(form.bytes, writes ? Math.min(Math.log2(form.bytes), 2) : 2, (done) =>
+        writes ? this.write(done) : this.read(done),
+      ),
     ];
   }
 
@@ -130,7 +134,7 @@ export class RaceCode {
     const read = { 1: 'i32.load8_u', 2: 'i32.load16_u', 4: 'i32.load' }[bytes];
     const unchanged =
       kind === 'store' && read ? op('i32.eq', memory(read, 0, physical), memory(read, ROWS.data, column)) : 0;
-    const overlaps = op('i32.and', op('i32.and', other, meta), 15 << META.bytesShift);
+    const overlaps = op('i32.and', op('i32.and', other, meta), META.bytes);
     const inFlight = op('i32.sub', 0, op('i32.ne', op('i32.and', this.info, SITE_FLAGS.asynchronous), 0));
     return [
       this.unlessOrdered(CELL.write, (fine) => [

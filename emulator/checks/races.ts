@@ -1,6 +1,6 @@
 import { lanesOf } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
-import { PLACE, ROW, ROWS, SHADOW_ROWS, WARP } from '../jit/state';
+import { ROW, ROWS, SHADOW_ROWS, WARP } from '../jit/state';
 import type { HappensBefore } from './happens-before';
 import { CELL, IN_FLIGHT, META, SAME_VALUE, SITES } from './records';
 import type { ShadowPool } from './shadow-pool';
@@ -104,6 +104,9 @@ export class Races {
       this.order.precedes(thread, epoch >>> 0, access.warp, lane);
     if (earlier.epoch === IN_FLIGHT) return site === earlier.site && earlier.thread === 32 * access.warp.index + lane;
     if (earlier.distance !== 'grid' && site.info & earlier.site.info & META.blockAtomic) return true;
+    // The whole warp makes these accesses together.
+    if (earlier.distance === 'warp' && [site, earlier.site].some(({ opcode }) => /^(?:ldmatrix|wmma)/.test(opcode)))
+      return true;
     if (precedes(earlier)) return true;
     // A thread that has seen a flag may then read or reset it in the ordinary way.
     const sawIt = (read: Earlier | undefined): boolean =>
@@ -140,7 +143,7 @@ export class Races {
     const { machine } = this;
     const physical = (machine.heap.word(ROWS.address + 4 * lane) + access.displacement) >>> 0;
     const [object, address] = machine.objectAt(access.warp, access.place, physical);
-    const space = access.place === PLACE.shared ? 'shared' : 'global';
+    const { space } = object;
     const who = machine.threadAt(earlier.block, earlier.thread);
     const other = `thread (${who.thread.join()})${earlier.distance === 'grid' ? ` of block (${who.block.join()})` : ''}`;
     const cause =

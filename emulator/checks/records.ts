@@ -8,6 +8,7 @@ export const META = {
   thread: 0x3ff,
   /** The bytes of the word that were accessed. */
   bytesShift: 10,
+  bytes: 15 << 10,
   /** Several threads stored this value. */
   agreed: 1 << 14,
   /** The access is atomic with others in its block, or in the whole device. */

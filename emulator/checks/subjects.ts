@@ -53,6 +53,8 @@ export interface CheckedMachine {
   readonly heap: CheckedHeap;
   /** The running warp, with its running lanes brought to `pc`. */
   enter(pc: number): CheckedWarp;
+  /** Those of the running kernel's shared variables. */
+  sharedEntries(): number[];
   functionAt(pc: number): FunctionCode;
   /** The object at a `place` of an access check, and the generic address of a physical one in it. */
   objectAt(warp: CheckedWarp, place: number, physical: number): [CheckedObject, number];
@@ -65,6 +67,6 @@ export interface CheckedAccess {
   readonly warp: CheckedWarp;
   readonly lanes: number;
   readonly displacement: number;
-  /** `PLACE.shared`, `PLACE.local`, or the entry of a global object. */
+  /** The entry of its object, or `LOCAL_PLACE`. */
   readonly place: number;
 }

@@ -2,7 +2,7 @@ import { ENTRY } from '../jit/state';
 import type { CheckedHeap, CheckedObject } from './subjects';
 
 /** Generated code reads a whole word at the last byte. */
-const sizeFor = ({ size }: CheckedObject): number => Math.ceil(size / 8) + 4;
+const sizeFor = ({ size }: CheckedObject): number => Math.ceil(size / 8) + 5;
 
 /** Which bytes of global memory have been written. An object has no bitmap while all of it has. */
 export class WrittenBytes {
@@ -40,8 +40,8 @@ export class WrittenBytes {
     const bitmap = this.bitmaps.get(object);
     if (bitmap === undefined) return;
     this.bitmaps.delete(object);
-    this.heap.free(bitmap, sizeFor(object));
-    for (const entry of object.entries) this.heap.setWord(entry + ENTRY.tracked, 0);
+    this.heap.free(bitmap - 1, sizeFor(object));
+    for (const entry of object.entries) this.heap.setWord(entry + ENTRY.bitmap, 0);
   }
 
   /** The stretches that have not been written, as offsets and sizes. */
@@ -65,14 +65,13 @@ export class WrittenBytes {
   /** If the heap is full the object counts as written, which can hide a fault but not invent one. */
   private create(object: CheckedObject, written: boolean): number | undefined {
     const { heap } = this;
-    const bitmap = heap.allocate(sizeFor(object), !written);
-    if (bitmap === undefined) return undefined;
-    if (written) heap.bytes.fill(255, bitmap, bitmap + sizeFor(object));
+    const start = heap.allocate(sizeFor(object), !written);
+    if (start === undefined) return undefined;
+    if (written) heap.bytes.fill(255, start, start + sizeFor(object));
+    // An odd address keeps the entries' field from being zero.
+    const bitmap = start + 1;
     this.bitmaps.set(object, bitmap);
-    for (const entry of object.entries) {
-      heap.setWord(entry + ENTRY.tracked, 1);
-      heap.setWord(entry + ENTRY.bitmap, bitmap - object.physical / 8);
-    }
+    for (const entry of object.entries) heap.setWord(entry + ENTRY.bitmap, bitmap - object.physical / 8);
     return bitmap;
   }
 }

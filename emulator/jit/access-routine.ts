@@ -7,8 +7,8 @@ import {
   ENTRY_BYTES,
   GLOBAL_TABLE,
   LOCAL_ENTRY,
+  LOCAL_PLACE,
   LOCAL_TABLE,
-  PLACE,
   ROW,
   ROWS,
   SHARED_TABLE,
@@ -225,18 +225,18 @@ export class AccessRoutine {
 
   private move(): Code {
     const { space, kind } = this.form;
-    const shared = space === 'generic' ? op('i32.eq', this.high, WINDOWS.shared) : Number(space === 'shared');
-    const linear = [this.checked(op('select', PLACE.shared, this.entry, shared)), this.transfer.linear()];
+    const quadBytes = op('select', 16, op('select', 4, 0, this.transfer.equal), this.transfer.consecutive);
+    const linear = [this.checked(this.entry, quadBytes), this.transfer.linear()];
     if (space === 'local') return this.interleaved();
     if (space !== 'generic' || kind === 'atomic') return linear;
     return when(op('i32.eq', this.high, WINDOWS.local), this.interleaved(), linear);
   }
 
-  private checked(place: Code): Code {
+  private checked(place: Code, quadBytes: Code): Code {
     if (!this.check) return [];
     const status = this.wasm.local();
     const call = this.wasm.call(this.check, [...this.wasm.parameters, this.transfer.displacement, place]);
-    return when(status.tee(call), op('return', status));
+    return [store(STATE.quadBytes, quadBytes), when(status.tee(call), op('return', status))];
   }
 
   /** Each word of local memory is a row, in which a lane has its own column. */
@@ -251,7 +251,11 @@ export class AccessRoutine {
       const column = op('v128.or', op('i32x4.shl', vectorAt(ROWS.laneid + quad), 2), op('v128.and', address, splat(3)));
       return memory('v128.store', ROWS.address + quad, 0, op('v128.or', rowOffset, column));
     };
-    return [QUADS.map(physical), this.checked(PLACE.local), this.transfer.interleaved()];
+    return [
+      QUADS.map(physical),
+      this.checked(LOCAL_PLACE, op('select', 16, 0, this.transfer.equal)),
+      this.transfer.interleaved(),
+    ];
   }
 
   private noteActivity(): Code {

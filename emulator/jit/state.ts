@@ -50,6 +50,8 @@ export const STATE = fields(0, 4, [
   /** Those that are about to use an undefined value. */
   'undefinedLanes',
   'findRaces',
+  /** If not zero, the four words of each quad of an access lie within this many bytes from the first. */
+  'quadBytes',
   /** The time by which races are judged: now, and when the launch, the block's turn and its last barrier began. */
   'epoch',
   'launchEpoch',
@@ -123,8 +125,8 @@ export const ROWS = fields(2 * ROW, ROW, [
 export const SHADOW_ROWS = fields(320 * ROW, 8 * ROW, ['bits', 'origins', 'used']);
 /** In an origin: arithmetic has been done on the value. */
 export const COMPUTED = 1 << 31;
-/** Where an access lies, unless it is in a global object, whose entry stands for it. */
-export const PLACE = { local: 0, shared: 1 } as const;
+/** To the checks, an access lies at the entry of its object, or here if it is in local memory. */
+export const LOCAL_PLACE = 0;
 
 /** The local addresses of the running function's arrays. */
 export const ARRAY_ADDRESSES = { start: 352 * ROW, count: 1024 } as const;
@@ -140,9 +142,10 @@ export const ENTRY = fields(0, 4, [
   /** A range that holds all watched bytes. */
   'watchStart',
   'watchSize',
-  /** Whether some bytes may be unwritten, and what turns an eighth of a physical address into that of their bits. */
-  'tracked',
+  /** Zero if all is written, or else what turns an eighth of a physical address into that of its bits. */
   'bitmap',
+  /** For the race check: how it has been used, and since which epoch. */
+  'use',
 ]);
 export const ENTRY_BYTES = 32;
 
@@ -173,6 +176,8 @@ export const WATCH_BITS = { start: 10 * 2 ** 16, bytes: 2 ** 17 } as const;
 /** Below its first entry lie the addresses of the stack itself. */
 export const LOCAL_TABLE = { start: 14 * 2 ** 16, shift: 20, first: 2 } as const;
 export const GLOBAL_TABLE = { start: 2 ** 20, shift: 25 } as const;
+
+export const isGlobalPlace = (place: number): boolean => place >= GLOBAL_TABLE.start;
 
 export const HEAP_START = GLOBAL_TABLE.start + (GLOBAL_WINDOW.size / 2 ** GLOBAL_TABLE.shift) * ENTRY_BYTES;
 

@@ -1,7 +1,7 @@
 import { WINDOWS } from '../isa/address-map';
 import { lowestLane } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
-import { EXIT, PLACE, ROWS, SINK } from '../jit/state';
+import { EXIT, GLOBAL_TABLE, LOCAL_PLACE, ROWS, SINK, STATE } from '../jit/state';
 import { explainAccess, objectFor, writes } from './access-faults';
 import type { Cause, Faults } from './faults';
 import type { Machine } from './machine';
@@ -10,8 +10,10 @@ import type { Observer } from './observer';
 import { inStack, physicalAddress, strideOf } from './thread-memory';
 import type { Warp } from './warp';
 
-const placeOf = ({ space, entries }: PlacedObject): number =>
-  space === 'local' || space === 'shared' ? PLACE[space] : entries[0];
+function placeOf({ space, entries, address: start }: PlacedObject, address: number): number {
+  const granuleOf = (at: number): number => Math.floor(at / 2 ** GLOBAL_TABLE.shift);
+  return space === 'local' ? LOCAL_PLACE : entries[granuleOf(address) - granuleOf(start)];
+}
 
 /** Decides lane by lane the accesses that generated code cannot: mixed objects, watched bytes and faults. */
 export class AccessResolver {
@@ -40,7 +42,7 @@ export class AccessResolver {
         this.observer.sees(warp, { lane, address: inStack(object, address), size: form.bytes, read, write }, object)
       )
         return EXIT.watch;
-      else places.set(placeOf(object), (places.get(placeOf(object)) ?? 0) | (1 << lane));
+      else places.set(placeOf(object, address), (places.get(placeOf(object, address)) ?? 0) | (1 << lane));
     }
     if (faulty) {
       if (this.record(warp, faulty, form)) return EXIT.fault;
@@ -48,6 +50,7 @@ export class AccessResolver {
     }
     for (let rest = lanes; rest; rest &= rest - 1)
       heap.setWord(ROWS.address + 4 * lowestLane(rest), this.physical[lowestLane(rest)]);
+    heap.setWord(STATE.quadBytes, 0);
     for (const [place, some] of places) {
       const status = this.machine.checks?.accessCheck(form)(some, pc, 0, place);
       if (status) return status;

@@ -65,7 +65,7 @@ export class Barrier {
   private release(): void {
     const { checks } = this.block.launch;
     const whole = (this.block.liveWarps & ~this.warps) === 0 && !this.partial;
-    if (whole && this.warps) checks?.order.barrier(this.block);
+    if (whole && this.warps) checks?.barrier(this.block);
     for (let rest = this.warps; rest; rest &= rest - 1) {
       const warp = this.block.warps[lowestLane(rest)];
       if (this.voters > 0) this.announce(warp);

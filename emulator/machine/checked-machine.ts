@@ -1,5 +1,5 @@
 import type { CheckedMachine } from '../checks/subjects';
-import { PLACE, WARP } from '../jit/state';
+import { isGlobalPlace, WARP } from '../jit/state';
 import { coordinates } from './limits';
 import type { Machine } from './machine';
 
@@ -8,10 +8,11 @@ export function checkedView(machine: Machine): CheckedMachine {
   return {
     heap: machine.heap,
     enter: (pc) => machine.runner!.enter(pc),
+    sharedEntries: () => machine.shared.objects.flatMap(({ entries }) => entries),
     functionAt: (pc) => machine.code.functionAt(pc)!,
     objectAt(warp, place, physical) {
-      const offset = place === PLACE.shared ? physical - warp.field(WARP.shared) : physical;
-      const object = place === PLACE.shared ? machine.shared.atOffset(offset) : machine.global.ofEntry(place);
+      const offset = isGlobalPlace(place) ? physical : physical - warp.field(WARP.shared);
+      const object = (isGlobalPlace(place) ? machine.global : machine.shared).ofEntry(place);
       return [object, object.address + offset - object.physical];
     },
     threadAt(block, thread) {

@@ -144,7 +144,8 @@ export class Launch {
 
   /** Whether the race shadow has been full, so that a race may have been missed. Ask before the next launch. */
   get forgotAccesses(): boolean {
-    return this.machine.checks?.pool.forgot ?? false;
+    const { checks } = this.machine;
+    return checks !== undefined && (checks.pool.forgot || checks.logs.missed);
   }
 
   /** Leaves this launch out of the checks. What it writes still counts as written. */

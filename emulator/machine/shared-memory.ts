@@ -69,11 +69,12 @@ export class SharedMemory {
     return holds(this.reserved, address, 1) ? this.reserved : this.granules.get(granuleOf(address));
   }
 
-  atOffset(offset: number): PlacedObject {
-    return (
-      [...this.granules.values()].find(({ physical, size }) => offset >= physical && offset < physical + size) ??
-      this.reserved
-    );
+  get objects(): PlacedObject[] {
+    return [this.reserved, ...this.granules.values()];
+  }
+
+  ofEntry(entry: number): PlacedObject {
+    return this.objects.find(({ entries }) => entries[0] === entry)!;
   }
 
   nearest(address: number): PlacedObject | undefined {
