@@ -43,8 +43,10 @@ export class Checks implements CheckHooks, DeviceChecks {
   }
 
   /** Between launches the tables start afresh if they are half full, so that no launch is likely to fill them. */
-  begin(violations: Violations): LaunchChecks {
+  begin(violations: Violations, replays: boolean): LaunchChecks {
     const { heap } = this.machine;
+    heap.setWord(STATE.undefinedLanes, 0);
+    if (replays) return new LaunchChecks(this, violations, undefined);
     if (heap.word(STATE.epoch) >>> 0 > LAST_EPOCH) {
       this.pool.releaseAll();
       heap.setWord(STATE.epoch, 0);
@@ -53,9 +55,15 @@ export class Checks implements CheckHooks, DeviceChecks {
       this.sites = new Sites();
       heap.bytes.fill(0, this.siteCache, this.siteCache + 8 * SITE_CACHE);
     }
-    heap.setWord(STATE.undefinedLanes, 0);
     this.logs.beginLaunch();
-    return (this.launch = new LaunchChecks(this, violations));
+    const launch = new LaunchChecks(this, violations, this.logs);
+    this.pool.since = launch.order.epoch;
+    this.pool.forgot = false;
+    return launch;
+  }
+
+  resume(launch: LaunchChecks): void {
+    this.launch = launch;
   }
 
   accessCheck(form: AccessForm): Callable {

@@ -18,7 +18,6 @@ import type { WrittenBytes } from './written-bytes';
 export interface DeviceChecks {
   readonly machine: CheckedMachine;
   readonly pool: ShadowPool;
-  readonly logs: AccessLogs;
   readonly sites: Sites;
   readonly written: WrittenBytes;
   readonly localUse: (code: FunctionCode) => LocalUse;
@@ -43,6 +42,8 @@ export class LaunchChecks {
   constructor(
     private readonly device: DeviceChecks,
     private readonly violations: Violations,
+    /** A replay has none: it looks for no races. */
+    private readonly logs: AccessLogs | undefined,
   ) {
     const { machine, pool, sites, written, localUse } = device;
     this.order = new HappensBefore(machine.heap);
@@ -50,8 +51,6 @@ export class LaunchChecks {
     this.copies = new AsyncCopies(machine.heap, pool);
     this.races = new Races(machine, pool, sites, this.order, violations);
     this.definedness = new Definedness(machine, written, sites, violations, localUse);
-    pool.since = this.order.epoch;
-    pool.forgot = false;
   }
 
   /** Its shared memory is unwritten, except for the reserved part at the start. */
@@ -71,22 +70,21 @@ export class LaunchChecks {
   /** Before any warp runs. */
   turn(block: CheckedBlock): void {
     if (block === this.running) return;
-    const { logs, machine } = this.device;
-    logs.replayShared();
+    this.logs?.replayShared();
     const resumes = this.order.beginTurn((this.running = block));
-    if (resumes) logs.distrust(machine.sharedEntries());
+    if (resumes) this.logs?.distrust(this.device.machine.sharedEntries());
   }
 
   /** All threads of the running block have met. */
   barrier(block: CheckedBlock): void {
     this.order.barrier(block);
-    this.device.logs.shared.clear();
+    this.logs?.shared.clear();
     // A copy that is under way is a write that the barrier does not put behind us.
-    if (this.copies.anyIn(block)) this.device.logs.distrust(this.device.machine.sharedEntries());
+    if (this.copies.anyIn(block)) this.logs?.distrust(this.device.machine.sharedEntries());
   }
 
   endBlock(block: CheckedBlock): void {
-    if (block === this.running) this.device.logs.shared.clear();
+    if (block === this.running) this.logs?.shared.clear();
     this.order.endBlock(block);
     this.signals.endBlock(block);
     this.copies.endBlock(block);

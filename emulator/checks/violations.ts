@@ -30,6 +30,8 @@ export interface Explanation {
 export interface Violation<Warp = CheckedWarp> extends Explanation, Required<Witness> {
   /** How often a thread did it. It grows until the launch ends. */
   count: number;
+  /** The device's clock when it was told of. */
+  time: number;
   readonly warp: Warp;
   readonly lane: number;
 }
@@ -60,7 +62,7 @@ export class Violations {
     let violation = this.byKey.get(key);
     if (!violation) {
       const lane = lowestLane(lanes);
-      violation = { ...explain(), ...witness(warp, lane), count: 0, warp, lane };
+      violation = { ...explain(), ...witness(warp, lane), count: 0, time: Infinity, warp, lane };
       this.byKey.set(key, violation);
       this.all.push(violation);
     }
@@ -68,8 +70,13 @@ export class Violations {
   }
 
   /** The next that the client has not been told of. */
-  take(): Violation | undefined {
-    return this.delivered < this.all.length ? this.all[this.delivered++] : undefined;
+  take(time: number): Violation | undefined {
+    return this.delivered < this.all.length ? Object.assign(this.all[this.delivered++], { time }) : undefined;
+  }
+
+  dropAfter(time: number): void {
+    for (const [key, violation] of this.byKey) if (violation.time > time) this.byKey.delete(key);
+    this.delivered = this.all.length = this.byKey.size;
   }
 }
 

@@ -41,7 +41,28 @@ export class WrittenBytes {
     if (bitmap === undefined) return;
     this.bitmaps.delete(object);
     this.heap.free(bitmap - 1, sizeFor(object));
-    for (const entry of object.entries) this.heap.setWord(entry + ENTRY.bitmap, 0);
+    if (!object.freed) this.publish(object);
+  }
+
+  /** Tells generated code where a live object's bits are. */
+  publish(object: CheckedObject): void {
+    const bitmap = this.bitmaps.get(object);
+    for (const entry of object.entries)
+      this.heap.setWord(entry + ENTRY.bitmap, bitmap === undefined ? 0 : bitmap - object.physical / 8);
+  }
+
+  /** Copies out the bits of the bytes from an offset, which is a multiple of 8. */
+  saveBits(object: CheckedObject, offset: number, bits: Uint8Array): void {
+    const bitmap = this.bitmaps.get(object);
+    bits.fill(255);
+    if (bitmap !== undefined) bits.set(this.slice(object, bitmap, offset, bits.length));
+  }
+
+  restoreBits(object: CheckedObject, offset: number, bits: Uint8Array): void {
+    const bitmap =
+      this.bitmaps.get(object) ?? (bits.every((byte) => byte === 255) ? undefined : this.create(object, true));
+    const target = bitmap === undefined ? undefined : this.slice(object, bitmap, offset, bits.length);
+    target?.set(bits.subarray(0, target.length));
   }
 
   /** The stretches that have not been written, as offsets and sizes. */
@@ -62,6 +83,10 @@ export class WrittenBytes {
     return stretches;
   }
 
+  private slice({ size }: CheckedObject, bitmap: number, offset: number, length: number): Uint8Array {
+    return this.heap.bytes.subarray(bitmap + offset / 8, bitmap + Math.min(offset / 8 + length, Math.ceil(size / 8)));
+  }
+
   /** If the heap is full the object counts as written, which can hide a fault but not invent one. */
   private create(object: CheckedObject, written: boolean): number | undefined {
     const { heap } = this;
@@ -71,7 +96,7 @@ export class WrittenBytes {
     // An odd address keeps the entries' field from being zero.
     const bitmap = start + 1;
     this.bitmaps.set(object, bitmap);
-    for (const entry of object.entries) heap.setWord(entry + ENTRY.bitmap, bitmap - object.physical / 8);
+    if (!object.freed) this.publish(object);
     return bitmap;
   }
 }

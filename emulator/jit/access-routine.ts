@@ -9,6 +9,7 @@ import {
   LOCAL_ENTRY,
   LOCAL_PLACE,
   LOCAL_TABLE,
+  PAGE_STAMPS,
   ROW,
   ROWS,
   SHARED_TABLE,
@@ -48,6 +49,14 @@ export interface AccessForm {
  */
 export type Resolver = (form: AccessForm, lanes: number, pc: number) => number;
 
+/** How history gets to keep a page of global memory before it is written. */
+export interface Keeping {
+  /** The address of a stamp for each page. One that equals the first needs no keeping. */
+  readonly stamps: number;
+  /** `(physical, entry)` */
+  readonly keep: Callable;
+}
+
 const QUADS = [0, 1, 2, 3, 4, 5, 6, 7].map((quad) => 16 * quad);
 const vectorAt = (offset: number): Code => memory('v128.load', offset, 0);
 const warpField = (offset: number): Code => load(offset, load(STATE.warp));
@@ -69,6 +78,7 @@ export class AccessRoutine {
     private readonly form: AccessForm,
     /** See `CheckHooks`. The resolver calls it too. */
     private readonly check: Callable | undefined,
+    private readonly keeping: Keeping | undefined,
   ) {
     this.transfer = new Transfer(this.wasm, form);
   }
@@ -226,10 +236,23 @@ export class AccessRoutine {
   private move(): Code {
     const { space, kind } = this.form;
     const quadBytes = op('select', 16, op('select', 4, 0, this.transfer.equal), this.transfer.consecutive);
-    const linear = [this.checked(this.entry, quadBytes), this.transfer.linear()];
+    const linear = [this.keepPages(), this.checked(this.entry, quadBytes), this.transfer.linear()];
     if (space === 'local') return this.interleaved();
     if (space !== 'generic' || kind === 'atomic') return linear;
     return when(op('i32.eq', this.high, WINDOWS.local), this.interleaved(), linear);
+  }
+
+  private keepPages(): Code {
+    const { wasm, keeping, entry, form } = this;
+    if (!keeping || form.space === 'shared' || (form.kind !== 'store' && form.kind !== 'atomic')) return [];
+    const [column, physical] = [wasm.local(), wasm.local()];
+    const stamp = load(keeping.stamps, op('i32.shl', op('i32.shr_u', physical, PAGE_STAMPS.shift), 2));
+    const lanes = loop((again) => [
+      physical.set(op('i32.add', load(ROWS.address, column), this.transfer.displacement)),
+      when(op('i32.ne', stamp, load(keeping.stamps)), op('drop', wasm.call(keeping.keep, [physical, entry]))),
+      brIf(again, op('i32.ne', column.tee(op('i32.add', column, 4)), ROW)),
+    ]);
+    return when(op('i32.ge_u', entry, GLOBAL_TABLE.start), lanes);
   }
 
   private checked(place: Code, quadBytes: Code): Code {

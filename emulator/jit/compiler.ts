@@ -1,4 +1,4 @@
-import { AccessRoutine, type AccessForm, type Resolver } from './access-routine';
+import { AccessRoutine, type AccessForm, type Keeping, type Resolver } from './access-routine';
 import { ControlFlow } from './control-flow';
 import { Dispatcher } from './dispatcher';
 import type { Footprints, Touch } from './footprint';
@@ -22,6 +22,8 @@ export interface Runtime {
   readonly inspectable: boolean;
   readonly resolve: Resolver;
   readonly textures: TextureRuntime;
+  /** Nothing if history is off. */
+  readonly keeping: Keeping | undefined;
   /** Nothing if checks are off. */
   readonly checks: CheckHooks | undefined;
   /** See `RegionContext`. */
@@ -201,7 +203,10 @@ export class Compiler {
     const key = [...Object.values(form), stepping].join();
     const { memory, resolve, checks } = this.runtime;
     if (!this.routines.has(key))
-      this.routines.set(key, new AccessRoutine(form, checks?.accessCheck(form)).instantiate(memory, resolve, stepping));
+      this.routines.set(
+        key,
+        new AccessRoutine(form, checks?.accessCheck(form), this.runtime.keeping).instantiate(memory, resolve, stepping),
+      );
     return this.routines.get(key)!;
   }
 }

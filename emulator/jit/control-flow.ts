@@ -32,9 +32,9 @@ export class ControlFlow {
     return [this.locals.pc.set(pc), brIf(this.interrupted, this.locals.status.tee(status))];
   }
 
-  /** Counts the instructions of a block, up to but not including the one at `end`. */
+  /** Counts the instructions of a block before `end`. Each half of one that pauses counts, so every step has its time. */
   spend(block: Block, end: number): Code {
-    return this.locals.budget.update('i32.sub', (end - block.start) >> 1);
+    return this.locals.budget.update('i32.sub', (end - block.start + 1) >> 1);
   }
 
   /** Goes on at `target`, from the block whose last instruction is at `from`. */
@@ -112,7 +112,7 @@ export class ControlFlow {
       this.prologue(),
       [open(this.leave), open(this.interrupted), open(this.between), loop(body, this.dispatch), END],
       [op('return', EXIT.between), END],
-      [budget.update('i32.sub', op('i32.shr_u', op('i32.sub', pc, start), 1)), END],
+      [budget.update('i32.sub', op('i32.shr_u', op('i32.sub', op('i32.add', pc, 1), start), 1)), END],
       [store(STATE.pc, pc), store(STATE.budget, budget), status],
     ];
   }

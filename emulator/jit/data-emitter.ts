@@ -83,7 +83,7 @@ export class DataEmitter extends FixedValues {
   }
 
   clock(): Int {
-    const left = op('i32.sub', this.region.locals.budget, (this.pc - this.block.start) >> 1);
+    const left = op('i32.sub', this.region.locals.budget, (this.pc - this.block.start + 1) >> 1);
     const now = op('i64.sub', memory('i64.load', STATE.deadline, 0), op('i64.extend_i32_s', left));
     this.block.add(memory('i64.store', STATE.clock, 0, now));
     return Int.fromWords(

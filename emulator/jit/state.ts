@@ -177,6 +177,9 @@ export const WATCH_BITS = { start: 10 * 2 ** 16, bytes: 2 ** 17 } as const;
 export const LOCAL_TABLE = { start: 14 * 2 ** 16, shift: 20, first: 2 } as const;
 export const GLOBAL_TABLE = { start: 2 ** 20, shift: 25 } as const;
 
+/** History keeps global memory by pages of this size. */
+export const PAGE_STAMPS = { shift: 9 } as const;
+
 export const isGlobalPlace = (place: number): boolean => place >= GLOBAL_TABLE.start;
 
 export const HEAP_START = GLOBAL_TABLE.start + (GLOBAL_WINDOW.size / 2 ** GLOBAL_TABLE.shift) * ENTRY_BYTES;

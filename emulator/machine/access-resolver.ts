@@ -37,6 +37,8 @@ export class AccessResolver {
       const object = objectFor(warp, lane, address, form);
       this.physical[lane] = object ? physicalAddress(warp, lane, object, address) : SINK;
       heap.setWord(ROWS.stride + 4 * lane, object ? strideOf(object) : 4);
+      if (write && object?.space === 'global')
+        this.machine.recorder?.beforeWrite(object, this.physical[lane], form.bytes);
       if (!object) faulty |= 1 << lane;
       else if (
         this.observer.sees(warp, { lane, address: inStack(object, address), size: form.bytes, read, write }, object)

@@ -6,6 +6,10 @@ import type { Block } from './block';
 import type { RunningGroup } from './groups';
 import type { Warp } from './warp';
 
+export type BarrierState = Readonly<
+  Record<'warps' | 'expected' | 'trues' | 'voters', number> & { lanes: number[]; partial: boolean }
+>;
+
 /** One of a block's 16 barriers. A warp has arrived when all its live lanes have, by whatever paths. */
 export class Barrier {
   private readonly name: string;
@@ -42,6 +46,15 @@ export class Barrier {
     this.review(warp);
   }
 
+  save(): BarrierState {
+    const { lanes, warps, expected, trues, voters, partial } = this;
+    return { lanes: [...lanes], warps, expected, trues, voters, partial };
+  }
+
+  restore({ lanes, ...counts }: BarrierState): void {
+    Object.assign(this, counts, { lanes: [...lanes] });
+  }
+
   /** To call when lanes of a warp have arrived or exited. */
   review(warp: Warp): void {
     const arrived = this.lanes[warp.index];
@@ -52,7 +65,7 @@ export class Barrier {
 
   /** Warps may come to a barrier that counts threads from different places, but not to a `__syncthreads()`. */
   private tellChecks(warp: Warp, group: RunningGroup, waits: boolean, aligned: boolean): void {
-    const { checks } = this.block.launch;
+    const { checks } = this.block.grid;
     if (!checks) return;
     if (this.expected > 0) checks.signals.arrive(warp, group.lanes, this.id);
     else if (aligned) {
@@ -63,7 +76,7 @@ export class Barrier {
   }
 
   private release(): void {
-    const { checks } = this.block.launch;
+    const { checks } = this.block.grid;
     const whole = (this.block.liveWarps & ~this.warps) === 0 && !this.partial;
     if (whole && this.warps) checks?.barrier(this.block);
     for (let rest = this.warps; rest; rest &= rest - 1) {

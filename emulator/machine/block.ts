@@ -1,15 +1,28 @@
 import { RESERVED_SHARED } from '../isa/address-map';
 import { ALL_LANES } from '../isa/lanes';
 import { WARP } from '../jit/state';
-import { Barrier } from './barriers';
+import { Barrier, type BarrierState } from './barriers';
 import { reviewCollectives } from './collectives';
+import type { Grid } from './grid';
 import type { RunningGroup } from './groups';
 import type { Launch } from './launch';
 import { coordinates, volume, type Dim3 } from './limits';
 import type { Machine } from './machine';
 import { Warp } from './warp';
 
+export interface BlockState {
+  readonly masks: Pick<Block, 'liveWarps' | 'readyWarps' | 'restingWarps'>;
+  readonly barriers: readonly (BarrierState | undefined)[];
+  /** Their groups' frames count from the arena. */
+  readonly warps: readonly {
+    readonly live: number;
+    readonly meeting: number;
+    readonly groups: readonly RunningGroup[];
+  }[];
+}
+
 export class Block {
+  readonly launch: Launch;
   readonly index: Dim3;
   readonly warps: Warp[] = [];
   /** @internal Masks of warps: those with live lanes, with lanes that can run, and with lanes that have yielded. */
@@ -24,13 +37,14 @@ export class Block {
 
   constructor(
     machine: Machine,
-    readonly launch: Launch,
+    /** @internal */
+    readonly grid: Grid,
     readonly linearIndex: number,
     /** @internal */
     readonly arena: number,
   ) {
     const { heap } = machine;
-    const { shape, layout } = launch;
+    const { shape, layout } = (this.launch = grid.launch);
     const threads = volume(shape.block);
     const index = (this.index = coordinates(linearIndex, shape.grid));
     heap.bytes.fill(0, arena, arena + RESERVED_SHARED.size);
@@ -39,11 +53,39 @@ export class Block {
       heap.setWord(address + WARP['ctaid.x'], index[0]);
       heap.setWord(address + WARP['ctaid.y'], index[1]);
       heap.setWord(address + WARP['ctaid.z'], index[2]);
-      heap.setWord(address + WARP.probed, Number(machine.watches.ofFrames.coverAllThreads));
       this.warps.push(new Warp(machine, this, i, address, (ALL_LANES >>> Math.max(32 * (i + 1) - threads, 0)) | 0));
+      heap.setWord(address + WARP.probed, Number(machine.watches.ofFrames.concerns(this.warps[i])));
     }
-    launch.checks?.beginBlock(this, arena, layout.sharedBytes);
+    grid.checks?.beginBlock(this, arena, layout.sharedBytes);
     this.liveWarps = this.readyWarps = (ALL_LANES >>> (32 - this.warps.length)) | 0;
+  }
+
+  /** @internal */
+  save(): BlockState {
+    const { liveWarps, readyWarps, restingWarps } = this;
+    const warps = this.warps.map(({ live, meeting, order }) => ({
+      live,
+      meeting,
+      groups: order.all.map((group) => group.copy(-this.arena)),
+    }));
+    return {
+      masks: { liveWarps, readyWarps, restingWarps },
+      barriers: this.barriers.map((barrier) => barrier?.save()),
+      warps,
+    };
+  }
+
+  /** @internal */
+  restore({ masks, barriers, warps }: BlockState): void {
+    Object.assign(this, masks);
+    barriers.forEach((state, id) => state && this.barrier(id).restore(state));
+    warps.forEach(({ live, meeting, groups }, i) => {
+      Object.assign(this.warps[i], { live, meeting }).order.all.splice(
+        0,
+        Infinity,
+        ...groups.map((group) => group.copy(this.arena)),
+      );
+    });
   }
 
   /** @internal */

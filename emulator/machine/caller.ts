@@ -2,11 +2,14 @@ import { ROW, WARP } from '../jit/state';
 import { explainAccess } from './access-faults';
 import type { Cause, Faults } from './faults';
 import { holds } from './objects';
-import { objectSeenBy, physicalAddress } from './thread-memory';
+import { copy, objectSeenBy, physicalAddress } from './thread-memory';
 import type { Warp } from './warp';
 
 /** One thread in a function that the machine provides. Text has one character for each byte. */
 export class Caller {
+  /** @internal What the call has done to the thread, so that a replay can do the same. */
+  readonly effects: ((caller: Caller) => void)[] = [];
+
   constructor(
     readonly warp: Warp,
     readonly lane: number,
@@ -23,6 +26,7 @@ export class Caller {
 
   /** Sets what the function returns, in 64 bits. */
   give(result: number): void {
+    this.effects.push((caller) => caller.give(result));
     const { warp, lane } = this;
     const cell = warp.address + WARP.results + 4 * lane;
     warp.machine.heap.setWord(cell, result);
@@ -30,6 +34,7 @@ export class Caller {
   }
 
   fault(explain: () => Cause): void {
+    this.effects.push((caller) => caller.fault(explain));
     this.faults.record(this.warp, 1 << this.lane, explain);
   }
 
@@ -43,15 +48,17 @@ export class Caller {
 
   write(address: bigint, data: Uint8Array): void {
     const { warp, lane } = this;
-    if (!warp.write(lane, Number(address), data))
-      this.fault(() => explainAccess(warp, lane, address, { space: 'generic', bytes: data.length, kind: 'store' }));
+    const kept = data.slice();
+    if (copy(warp, lane, Number(address), data, data.length, true))
+      this.effects.push((caller) => caller.write(address, kept));
+    else this.fault(() => explainAccess(warp, lane, address, { space: 'generic', bytes: data.length, kind: 'store' }));
   }
 
   checkPrinted(address: number): void {
     const { warp, lane } = this;
     const object = objectSeenBy(warp, lane, address);
     if (object?.space !== 'local' || !holds(object, address, 4)) return;
-    warp.block.launch.checks?.definedness.print(warp, lane, physicalAddress(warp, lane, object, address));
+    warp.block.grid.checks?.definedness.print(warp, lane, physicalAddress(warp, lane, object, address));
   }
 
   text(address: bigint, limit = Infinity): string {

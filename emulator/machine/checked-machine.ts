@@ -7,7 +7,7 @@ import type { Machine } from './machine';
 export function checkedView(machine: Machine): CheckedMachine {
   return {
     heap: machine.heap,
-    enter: (pc) => machine.runner!.enter(pc),
+    enter: (pc) => machine.grid!.runner.enter(pc),
     sharedEntries: () => machine.shared.objects.flatMap(({ entries }) => entries),
     functionAt: (pc) => machine.code.functionAt(pc)!,
     objectAt(warp, place, physical) {
@@ -16,7 +16,7 @@ export function checkedView(machine: Machine): CheckedMachine {
       return [object, object.address + offset - object.physical];
     },
     threadAt(block, thread) {
-      const { shape } = machine.runner!.launch;
+      const { shape } = machine.grid!.launch;
       return { block: coordinates(block, shape.grid), thread: coordinates(thread, shape.block) };
     },
   };

@@ -19,7 +19,7 @@ function complete(warp: Warp, collective: Collective, waiting: number): number {
     rest &= ~lanes;
     if (members & warp.live & ~lanes) continue;
     collective.exchange(data, lanes);
-    warp.block.launch.checks?.collective(warp, lanes, members, collective.name, (lane) =>
+    warp.block.grid.checks?.collective(warp, lanes, members, collective.name, (lane) =>
       warp.order.pathOf(warp.groupOf(lane)!),
     );
     done |= lanes;

@@ -3,7 +3,9 @@ import type { Caller } from './caller';
 import type { CodePlace } from './code-space';
 import type { DeviceFunction } from './device-function';
 import type { GlobalMemory } from './global-memory';
-import { Launch, type LaunchShape } from './launch';
+import type { History } from './history/history';
+import { Launch } from './launch';
+import type { LaunchShape } from './launch-shape';
 import { Machine, type DeviceOptions } from './machine';
 import type { MallocHeap } from './malloc';
 import { Module } from './module';
@@ -17,6 +19,8 @@ export class Device {
   readonly memory: GlobalMemory;
   readonly textures: Textures;
   readonly mallocHeap: MallocHeap;
+  /** Present if the options give it a budget. */
+  readonly history: History | undefined;
   readonly traps: Traps;
   readonly watches: Watches;
   /** What `cudaLimitStackSize` sets. It matters only to kernels that recurse. */
@@ -26,6 +30,7 @@ export class Device {
 
   constructor(options: DeviceOptions) {
     this.machine = new Machine(options);
+    this.history = this.machine.history;
     this.mallocHeap = this.machine.mallocHeap;
     ({ global: this.memory, textures: this.textures, traps: this.traps, watches: this.watches } = this.machine);
   }
@@ -33,10 +38,6 @@ export class Device {
   /** Executed warp instructions. The device's own clocks count these too. */
   get clock(): number {
     return this.machine.clock;
-  }
-
-  set clock(time: number) {
-    this.machine.clock = time;
   }
 
   /** While one is set, code runs an instruction at a time. It needs an inspectable device. */
@@ -71,7 +72,7 @@ export class Device {
 
   /** Defines a function that kernels declare as external. It runs for one thread after another, and gives the result. */
   provide(name: string, run: (thread: Caller) => number): void {
-    this.machine.systemCalls.set(name, { returns: true, run: (thread) => thread.give(run(thread)) });
+    this.machine.systemCalls.set(name, { returns: true, external: true, run: (thread) => thread.give(run(thread)) });
   }
 
   /** The kernel that a function pointer in device code points to. */

@@ -8,6 +8,7 @@ import type { Frame } from './frame';
 import type { Launch } from './launch';
 import type { Machine } from './machine';
 import type { LaneAccess } from './tracer';
+import type { Warp } from './warp';
 import { matches, type Watch } from './watches';
 
 /** A touch by the function of a frame, as an access. */
@@ -21,7 +22,7 @@ export function accessOf(touch: Touch, frame: Frame): Omit<LaneAccess, 'lane'> {
 /** The watches on what belongs to a call. Their functions get probes, which only the warps concerned heed. */
 export class FrameWatches {
   all: readonly Watch[] = [];
-  coverAllThreads = false;
+  private coverAllThreads = false;
 
   constructor(private readonly machine: Machine) {}
 
@@ -36,11 +37,13 @@ export class FrameWatches {
     this.all = watches;
     this.coverAllThreads = watches.some(({ allThreads }) => allThreads);
     for (const warp of launch.blocks.flatMap((block) => block.warps)) {
-      heap.setWord(
-        warp.address + WARP.probed,
-        Number(this.coverAllThreads || watches.some(({ frame }) => frame!.warp === warp)),
-      );
+      heap.setWord(warp.address + WARP.probed, Number(this.concerns(warp)));
     }
+  }
+
+  /** For a warp that is starting. In a replay a watched thread starts again. */
+  concerns(warp: Warp): boolean {
+    return this.coverAllThreads || this.all.some(({ frame }) => frame!.warp.isSame(warp));
   }
 
   testFor(code: FunctionCode): ((touch: Touch) => boolean) | undefined {

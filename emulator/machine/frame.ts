@@ -36,8 +36,8 @@ export class Frame {
 
   /** Refuses a register that holds an address in the frame, because the code does not read those. */
   setRegister(register: Register, bits: bigint): boolean {
-    const { heap, compiler, checks } = this.warp.machine;
-    if (compiler.invariantsOf(this.function).of(register)) return false;
+    const { heap, compiler, checks, history } = this.warp.machine;
+    if (compiler.invariantsOf(this.function).of(register) || history?.allowEdit() === false) return false;
     const value = register.type === 'pred' ? -BigInt(bits !== 0n) : BigInt.asUintN(bitsOf(register.type), bits);
     for (let i = 0; i < wordsOf(register); i++) {
       if (checks) heap.setWord(this.cell(register, this.lane) + ROW * i + this.warp.block.launch.layout.plane, 0);
@@ -61,7 +61,7 @@ export class Frame {
   pointerTo(address: number): number {
     const offset = address - toGeneric('local', this.stack);
     if (offset < 0 || offset >= this.function.frame.localBytes) return address;
-    return toGeneric('local', this.warp.machine.arrays.addressOf(this.function, this.stack, offset));
+    return toGeneric('local', this.warp.block.launch.arrays.addressOf(this.function, this.stack, offset));
   }
 
   /** The reverse of `pointerTo`, for the arrays of any frame of this thread. Other addresses stay as they are. */

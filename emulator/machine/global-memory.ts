@@ -1,15 +1,19 @@
-import type { Checks } from '../checks/checks';
 import { CONSTANT_BAND, GLOBAL_WINDOW } from '../isa/address-map';
 import { ENTRY_BYTES, GLOBAL_TABLE, PARAMETERS } from '../jit/state';
 import type { Heap } from './heap';
 import { LIMITS } from './limits';
+import type { Machine } from './machine';
 import { holds, publish, spread, withdraw, type MemoryObject, type PlacedObject } from './objects';
 
 export interface Allocation extends MemoryObject {
   readonly space: 'global' | 'const';
 }
 
-type Placed = Omit<PlacedObject, 'freed'> & { freed: boolean };
+type Placed = Omit<PlacedObject, 'freed'> & {
+  freed: boolean;
+  /** The recorder's stamp when the host made it. Until the next checkpoint it has no past to keep. */
+  born?: number;
+};
 
 // The window is cut into slabs of 4 GiB, and those into granules. A small object gets a granule in the lower half of
 // the slabs, and a large one gets a slab in the upper half.
@@ -26,13 +30,10 @@ export class GlobalMemory {
   private readonly live = new Set<Placed>();
   private readonly turns = { small: 0, large: 0 };
   private used = 0;
-  /** @internal Whether a launch is under way. */
-  launching = false;
+  private readonly heap: Heap;
 
-  constructor(
-    private readonly heap: Heap,
-    private readonly checks: () => Checks | undefined,
-  ) {
+  constructor(private readonly machine: Machine) {
+    this.heap = machine.heap;
     this.setParameterBytes(0);
   }
 
@@ -47,20 +48,32 @@ export class GlobalMemory {
     const address =
       GLOBAL_WINDOW.start + granule! * GRANULE + (origin.space === 'const' ? CONSTANT_BAND.offset : MARGIN);
     const object = this.place({ address, size, physical, name: origin.name, space: origin.space ?? 'global' });
-    this.live.add(object);
-    this.used += size;
-    if (origin.unwritten) this.checks()?.written.track(object);
+    const { checks, recorder, grid } = this.machine;
+    this.setLive(object, true);
+    if (origin.unwritten) checks?.written.track(object);
+    if (!grid) object.born = recorder?.keeper.stamp;
+    recorder?.journal.record({
+      undo: () => this.setLive(object, false),
+      redo: () => this.setLive(object, true),
+      cancelled: () => this.dispose(object),
+    });
     return object as Allocation;
   }
 
+  /** With history, its bytes stay until no reachable time has it. */
   free(allocation: Allocation): void {
     const object = allocation as Placed;
-    if (!this.live.delete(object)) return;
-    object.freed = true;
-    this.used -= object.size;
-    this.heap.free(object.physical, object.size);
-    withdraw(this.heap, object);
-    this.checks()?.written.release(object);
+    const { recorder } = this.machine;
+    if (!this.live.has(object)) return;
+    this.setLive(object, false);
+    if (!recorder) return this.dispose(object);
+    recorder.journal.record({
+      undo: () => this.setLive(object, true),
+      redo: () => this.setLive(object, false),
+      settled: () => this.dispose(object),
+      bytes: object.size + 512,
+    });
+    recorder.enforceBudget();
   }
 
   /** The live allocation that holds an address. */
@@ -81,18 +94,26 @@ export class GlobalMemory {
 
   /** Sets bytes inside one allocation, and counts them as written. */
   write(address: number, bytes: Uint8Array): void {
-    this.bytes(address, bytes.length)!.set(bytes);
     this.markWritten(address, bytes.length);
+    this.bytes(address, bytes.length)!.set(bytes);
   }
 
   allocations(): Iterable<Allocation> {
     return this.live as Iterable<MemoryObject> as Iterable<Allocation>;
   }
 
-  /** To call when the host has set some bytes. Those that it copied from the device take the state of their source. */
-  markWritten(address: number, size: number, source?: number): void {
-    const [written, object] = [this.checks()?.written, this.near(address)];
-    if (!written || !object || !holds(object, address, size)) return;
+  /**
+   * To call just before the host sets some bytes. Those that it copies from a `source` on the device take its state.
+   * History gives `origin` back with the write.
+   */
+  markWritten(address: number, size: number, source?: number, origin?: unknown): void {
+    const { checks, recorder, grid } = this.machine;
+    const [written, object] = [checks?.written, this.granules.get(granuleOf(address))];
+    if (!object || !this.live.has(object) || !holds(object, address, size)) return;
+    if (object.born !== recorder?.keeper.stamp)
+      recorder?.beforeWrite(object, object.physical + address - object.address, size);
+    if (!grid) recorder?.noteHostWrite(address, size, origin);
+    if (!written) return;
     const gaps = source === undefined ? [] : this.unwritten(source, size);
     written.set(object, address - object.address, size, true);
     for (const gap of gaps) written.set(object, gap.address - source! + address - object.address, gap.size, false);
@@ -104,7 +125,7 @@ export class GlobalMemory {
     const stretches =
       object &&
       holds(object, address, size) &&
-      this.checks()?.written.unwritten(object, address - object.address, size);
+      this.machine.checks?.written.unwritten(object, address - object.address, size);
     return (stretches || []).map(([offset, length]) => ({ address: object!.address + offset, size: length }));
   }
 
@@ -133,12 +154,29 @@ export class GlobalMemory {
     this.place({ ...PARAMETERS, size, space: 'param' });
   }
 
-  /** The race shadow makes way for the program, and forgets what earlier owners of the memory did. */
+  private setLive(object: Placed, live: boolean): void {
+    object.freed = !live;
+    this.used += live ? object.size : -object.size;
+    if (!live) {
+      this.live.delete(object);
+      return withdraw(this.heap, object);
+    }
+    this.live.add(object);
+    for (const entry of object.entries) this.granules.set((entry - GLOBAL_TABLE.start) / ENTRY_BYTES, object);
+    publish(this.heap, object);
+    this.machine.checks?.written.publish(object);
+  }
+
+  private dispose(object: Placed): void {
+    this.heap.free(object.physical, object.size);
+    this.machine.checks?.written.release(object);
+  }
+
+  /** The race shadow forgets what earlier owners of the memory did. */
   private claim(size: number, zeroed: boolean | undefined): number | undefined {
-    const pool = this.checks()?.pool;
-    const physical =
-      this.heap.allocate(size, zeroed) ?? (pool?.releaseAll() ? this.heap.allocate(size, zeroed) : undefined);
-    if (physical !== undefined && this.launching) pool?.clear(physical, size);
+    const pool = this.machine.checks?.pool;
+    const physical = this.machine.claim(size, zeroed);
+    if (physical !== undefined && this.machine.grid) pool?.clear(physical, size);
     return physical;
   }
 

@@ -25,6 +25,12 @@ export class RunningGroup implements Group {
     public depth: number,
   ) {}
 
+  /** For a block whose memory lies this much further on. */
+  copy(distance: number): RunningGroup {
+    const { pc, lanes, frame, stack, depth, waitsFor, resting } = this;
+    return Object.assign(new RunningGroup(pc, lanes, frame + distance, stack, depth), { waitsFor, resting });
+  }
+
   get ready(): boolean {
     return this.waitsFor === undefined && !this.resting;
   }

@@ -1,9 +1,10 @@
-import { HEAP_START } from '../jit/state';
+import { HEAP_START, PAGE_STAMPS } from '../jit/state';
 import { alignUp } from '../ptx/types';
 
 const PAGE = 2 ** 16;
 const END = 2 ** 32 - PAGE;
-const GRAIN = 128;
+/** History keeps whole pages, so no two allocations may share one. */
+const GRAIN = 2 ** PAGE_STAMPS.shift;
 /** Growing replaces every view of the memory, so it grows in steps. Pages cost nothing until they are touched. */
 const GROWTH = 2 ** 24;
 

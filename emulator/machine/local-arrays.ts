@@ -15,12 +15,16 @@ export class LocalArrays {
   private readonly objects: PlacedObject[] = [];
   private readonly bound = new Map<FunctionCode, Map<number, number[]>>();
 
-  constructor(private readonly heap: Heap) {}
+  constructor(
+    private readonly heap: Heap,
+    /** The objects that are in the device's one table, whichever launch they belong to. */
+    private readonly published: PlacedObject[],
+  ) {}
 
-  /** For a new launch, whose stack is laid out differently. */
-  reset(): void {
-    for (const object of this.objects.splice(0)) withdraw(this.heap, object);
-    this.bound.clear();
+  /** Puts this launch's arrays in the table, in place of another's. */
+  publish(): void {
+    for (const object of this.published.splice(0, Infinity, ...this.objects)) withdraw(this.heap, object);
+    for (const object of this.objects) publish(this.heap, object);
     this.heap.setWord(STATE.arraysOwner, 0);
   }
 
@@ -70,7 +74,9 @@ export class LocalArrays {
       physical,
       entries,
     });
-    publish(this.heap, this.objects[this.objects.length - 1]);
+    const object = this.objects[this.objects.length - 1];
+    this.published.push(object);
+    publish(this.heap, object);
     return address;
   }
 }

@@ -6,10 +6,13 @@ import { checkedView } from './checked-machine';
 import { CodeSpace } from './code-space';
 import type { DeviceFunction } from './device-function';
 import { GlobalMemory } from './global-memory';
+import type { Grid } from './grid';
 import { Heap } from './heap';
-import { LocalArrays } from './local-arrays';
+import { History } from './history/history';
+import { Recorder } from './history/recorder';
 import { MallocHeap } from './malloc';
-import type { Runner } from './runner';
+import type { PlacedObject } from './objects';
+import type { Step } from './runner';
 import { SharedMemory } from './shared-memory';
 import { SYSTEM_CALLS } from './system-calls';
 import { Textures } from './textures';
@@ -24,6 +27,8 @@ export interface DeviceOptions {
   readonly checks?: boolean;
   /** Gives a function's local arrays, so that each gets its own bounds. It is asked once, before the function runs. */
   localArrays?(of: DeviceFunction): readonly LocalArray[];
+  /** The memory that an inspectable device may take to be able to go back in time. Without it, it records nothing. */
+  readonly historyBytes?: number;
   /** Chooses another order of blocks, warps and divergent lanes. */
   readonly seed?: number;
   /** Takes the text of `printf` and `assert`. */
@@ -33,13 +38,15 @@ export interface DeviceOptions {
 /** The parts of a device that last from launch to launch. */
 export class Machine {
   readonly heap = new Heap();
-  readonly global = new GlobalMemory(this.heap, () => this.checks);
-  readonly arrays = new LocalArrays(this.heap);
+  readonly global = new GlobalMemory(this);
+  readonly publishedArrays: PlacedObject[] = [];
+  readonly recorder: Recorder | undefined;
+  readonly history: History | undefined;
   readonly checks: Checks | undefined;
-  readonly mallocHeap = new MallocHeap(this.global);
+  readonly mallocHeap = new MallocHeap(this);
   readonly shared = new SharedMemory(this.heap);
   readonly systemCalls = new Map(SYSTEM_CALLS);
-  readonly textures = new Textures();
+  readonly textures = new Textures(this);
   readonly watches = new Watches(this);
   readonly compiler: Compiler;
   readonly code: CodeSpace;
@@ -49,27 +56,38 @@ export class Machine {
   launches = 0;
   findsSpecialValues = false;
   tracer: Tracer | undefined;
-  /** Answers the calls that generated code makes. */
-  runner: Runner | undefined;
+  /** The execution that generated code belongs to. */
+  grid: Grid | undefined;
+  /** Traps, watches and the tracer are switched off, on the way to a time in the past. */
+  quiet = false;
+  /** The step whose lane has moved since it began. */
+  moved: Step | undefined;
 
   constructor(readonly options: DeviceOptions) {
     this.checks = options.checks ? new Checks(checkedView(this), (code) => this.compiler.localUseOf(code)) : undefined;
+    this.recorder = options.historyBytes ? new Recorder(this, options.historyBytes) : undefined;
+    this.history = this.recorder && new History(this, this.recorder);
     this.compiler = new Compiler({
+      keeping: this.recorder && {
+        stamps: this.recorder.keeper.stamps,
+        keep: (physical, entry) => (this.recorder!.beforeWrite(this.global.ofEntry(entry), physical >>> 0, 1), 0),
+      },
       checks: this.checks,
-      specialValue: () => (this.findsSpecialValues ? (lanes, pc) => this.runner!.specialValue(lanes, pc) : undefined),
-      bindArrays: (code) => this.arrays.bind(code),
+      specialValue: () =>
+        this.findsSpecialValues ? (lanes, pc) => this.grid!.runner.specialValue(lanes, pc) : undefined,
+      bindArrays: (code) => this.grid!.launch.arrays.bind(code),
       memory: this.heap.memory,
       inspectable: options.inspectable,
-      resolve: (form, lanes, pc) => this.runner!.resolve(form, lanes, pc),
+      resolve: (form, lanes, pc) => this.grid!.runner.resolve(form, lanes, pc),
       textures: {
         heap: this.heap,
         find: (low, high, wanted) => this.textures.find(low, high, wanted),
-        reject: (lanes, pc, explain) => this.runner!.reject(lanes, pc, explain),
+        reject: (lanes, pc, explain) => this.grid!.runner.reject(lanes, pc, explain),
       },
       functionAt: (pc) => this.code.functionAt(pc)!,
       watchedIn: (code) => this.watches.ofFrames.testFor(code),
       hasTrap: (pc) => this.traps.has(pc),
-      trap: (pc) => this.runner!.trap(pc),
+      trap: (pc) => this.grid!.runner.trap(pc),
     });
     this.code = new CodeSpace(this.compiler);
     this.traps = new Traps(this.compiler);
@@ -77,5 +95,14 @@ export class Machine {
       this.heap.setWord(ROWS.laneid + 4 * lane, lane);
       this.heap.setWord(ROWS.lanemask_eq + 4 * lane, 1 << lane);
     }
+  }
+
+  /** Memory that the program needs. The race shadow makes way for it, and then history. */
+  claim(size: number, zeroed = false): number | undefined {
+    const attempt = (): number | undefined => this.heap.allocate(size, zeroed);
+    const first = attempt() ?? (this.checks?.pool.releaseAll() ? attempt() : undefined);
+    if (first !== undefined || !this.recorder?.journal.bytes || this.history!.inPast) return first;
+    this.recorder.checkpoints.clear();
+    return attempt();
   }
 }

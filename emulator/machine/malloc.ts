@@ -1,5 +1,6 @@
 import { alignUp } from '../ptx/types';
 import type { Allocation, GlobalMemory } from './global-memory';
+import type { Machine } from './machine';
 import { holds } from './objects';
 
 const NAME = 'the block from malloc';
@@ -12,13 +13,17 @@ export class MallocHeap {
   limit = 8 * 2 ** 20;
   private used = 0;
 
-  constructor(private readonly memory: GlobalMemory) {}
+  private readonly memory: GlobalMemory;
+
+  constructor(private readonly machine: Machine) {
+    this.memory = machine.global;
+  }
 
   /** Gives a null pointer if the heap is full. */
   allocate(size: number): number {
     const block =
       this.used + costOf(size) <= this.limit ? this.memory.allocate(size, { name: NAME, unwritten: true }) : undefined;
-    if (block) this.used += costOf(size);
+    if (block) this.charge(costOf(size));
     return block?.address ?? 0;
   }
 
@@ -36,11 +41,16 @@ export class MallocHeap {
   /** Frees every block. */
   reset(): void {
     for (const block of [...this.memory.allocations()]) if (block.name === NAME) this.release(block);
-    this.used = 0;
+    this.charge(-this.used);
+  }
+
+  private charge(bytes: number): void {
+    this.used += bytes;
+    this.machine.recorder?.journal.record({ undo: () => (this.used -= bytes), redo: () => (this.used += bytes) });
   }
 
   private release(block: Allocation): void {
-    this.used -= costOf(block.size);
+    this.charge(-costOf(block.size));
     this.memory.free(block);
   }
 }

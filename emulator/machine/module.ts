@@ -86,6 +86,7 @@ export class Module implements Linker {
   /** Gives every variable its initial value again. */
   resetVariables(): void {
     for (const variable of this.placed.values()) {
+      this.machine.global.markWritten(variable.address, variable.declaration.size);
       this.machine.global.bytes(variable.address, variable.declaration.size)?.fill(0);
       this.initialise(variable);
     }

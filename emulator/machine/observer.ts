@@ -6,7 +6,7 @@ import type { RunningGroup } from './groups';
 import type { Machine } from './machine';
 import type { PlacedObject } from './objects';
 import { windowOf } from './thread-memory';
-import type { LaneAccess } from './tracer';
+import type { LaneAccess, Tracer } from './tracer';
 import type { Warp } from './warp';
 import { matches, type Watch, type WatchHit } from './watches';
 
@@ -30,8 +30,14 @@ export class Observer {
 
   constructor(private readonly machine: Machine) {}
 
+  /** A replay is not traced again. */
+  private get tracer(): Tracer | undefined {
+    return this.machine.grid?.replay ? undefined : this.machine.tracer;
+  }
+
   begin(warp: Warp, { pc, lanes }: RunningGroup): void {
-    const { tracer, watches, code, compiler } = this.machine;
+    const { watches, code, compiler } = this.machine;
+    const { tracer } = this;
     this.pc = pc;
     if (!tracer && watches.ofFrames.all.length === 0) return;
     const place = code.locate(pc);
@@ -72,7 +78,7 @@ export class Observer {
     this.again = !completed;
     if (accesses.length + hits.length === 0) return undefined;
     [this.accesses, this.hits] = [[], []];
-    if (completed && accesses.length > 0) this.machine.tracer?.access?.(warp, pc!, accesses);
+    if (completed && accesses.length > 0) this.tracer?.access?.(warp, pc!, accesses);
     return completed && hits.length > 0
       ? hits.map(([hit, read]) => ({ ...hit, after: read() ?? hit.before }))
       : undefined;
@@ -80,7 +86,7 @@ export class Observer {
 
   private note(warp: Warp, access: LaneAccess, object: PlacedObject | undefined, register: Register | undefined): void {
     const { lane, address, size } = access;
-    if (this.machine.tracer && !register) this.accesses.push(access);
+    if (this.tracer && !register) this.accesses.push(access);
     for (const [watch, shift] of this.watchesOn(warp, access, object, register)) {
       const frame = register && warp.frames(lane)[0];
       const read = (): Uint8Array | undefined =>
@@ -98,12 +104,13 @@ export class Observer {
   ): [Watch, number][] {
     const { watches } = this.machine;
     const found: [Watch, number][] = [];
+    if (this.machine.quiet) return found;
     for (const watch of (object && watches.on(object)) ?? [])
       if (!watch.frame && matches(watch, access)) found.push([watch, 0]);
     if (object && object.space !== 'local' && object.space !== 'param') return found;
     for (const watch of watches.ofFrames.all) {
       const own = watch.frame!;
-      if (watch.register !== register || !(watch.allThreads || (own.warp === warp && own.lane === access.lane)))
+      if (watch.register !== register || !(watch.allThreads || (own.warp.isSame(warp) && own.lane === access.lane)))
         continue;
       const frames = warp.frames(access.lane).slice(0, register ? 1 : undefined);
       for (const frame of frames.filter(

@@ -1,10 +1,11 @@
 import type { Violation } from '../checks/violations';
 import type { AccessForm } from '../jit/access-routine';
+import { REGION_SLOTS } from '../jit/register-use';
 import { EXIT, STATE } from '../jit/state';
 import { AccessResolver } from './access-resolver';
 import type { Fault, Faults } from './faults';
+import type { Grid } from './grid';
 import type { RunningGroup } from './groups';
-import type { Launch } from './launch';
 import type { Machine } from './machine';
 import { Observer } from './observer';
 import type { Scheduler } from './scheduler';
@@ -25,6 +26,8 @@ export interface Step {
 export type Outcome =
   | { readonly kind: 'finished' }
   | { readonly kind: 'fuel' }
+  /** Only in the past: the time that was asked for. */
+  | { readonly kind: 'reached' }
   /** Before the instruction. The next run goes on past the trap. */
   | { readonly kind: 'trap'; readonly warp: Warp; readonly lanes: number; readonly pc: number }
   /** The lane has arrived or exited. */
@@ -38,7 +41,15 @@ export type Outcome =
   /** The launch cannot go on. */
   | { readonly kind: 'unsupported'; readonly message: string; readonly warp: Warp; readonly pc: number };
 
+export interface RunnerState {
+  readonly transitions: Pick<Transitions, 'halted' | 'doomed' | 'lastPolled'>;
+  readonly faultReported: boolean;
+}
+
 const FINISHED = { kind: 'finished' } as const;
+const REACHED = { kind: 'reached' } as const;
+/** Generated code looks at its budget at least once in a region, so it spends at most this much more. */
+const OVERSHOOT = 2 * REGION_SLOTS + 2;
 const FUEL = { kind: 'fuel' } as const;
 /** Keeps a budget inside 32 bits, and lets V8 switch to optimised code, which it does only between calls. */
 const MAX_BUDGET = 20_000;
@@ -55,47 +66,56 @@ export class Runner {
   /** The trap on the next instruction has had its say. */
   private passed = false;
   private trapped = 0;
-  private faultReported = false;
-  /** The step whose lane has moved since it began. */
-  private moved: Step | undefined;
+  private faultReported: boolean;
+  private readonly scheduler: Scheduler;
+  private readonly faults: Faults;
 
   constructor(
     private readonly machine: Machine,
-    readonly launch: Launch,
-    private readonly scheduler: Scheduler,
-    private readonly faults: Faults,
+    private readonly grid: Grid,
+    state: RunnerState | undefined,
   ) {
-    this.transitions = new Transitions(machine, scheduler, faults);
+    ({ scheduler: this.scheduler, faults: this.faults } = grid);
+    this.transitions = Object.assign(new Transitions(machine, this.scheduler, this.faults), state?.transitions);
+    this.faultReported = state?.faultReported ?? false;
     this.observer = new Observer(machine);
-    this.accesses = new AccessResolver(machine, faults, this.observer);
+    this.accesses = new AccessResolver(machine, this.faults, this.observer);
   }
 
-  run(fuel: number, step: Step | undefined): Outcome {
+  save(): RunnerState {
+    const { halted, doomed, lastPolled } = this.transitions;
+    return { transitions: { halted, doomed, lastPolled }, faultReported: this.faultReported };
+  }
+
+  /** It stops exactly when the clock is at `until`. */
+  run(fuel: number, step: Step | undefined, until = Infinity): Outcome {
     const { machine, scheduler, transitions, faults } = this;
     const end = machine.clock + fuel;
     for (;;) {
-      const violation = this.launch.found.take() as Violation<Warp> | undefined;
+      const violation = this.grid.found.take(machine.clock) as Violation<Warp> | undefined;
       if (violation) return { kind: 'violation', violation };
       if (faults.first && !this.faultReported) {
         this.faultReported = true;
         return { kind: 'fault', fault: faults.first };
       }
+      if (machine.clock >= until && (transitions.halted || transitions.doomed)) return REACHED;
       if (transitions.halted) return FINISHED;
-      if (faults.first) transitions.endDoomed();
-      if (step && !((step.warp.live >>> step.lane) & 1)) return { kind: 'step', warp: step.warp };
+      transitions.endDoomed();
+      const subject = step?.warp.block.grid === this.grid ? step.warp : step?.warp.isSame(this.warp) && this.warp;
+      if (subject && !((subject.live >>> step!.lane) & 1)) return { kind: 'step', warp: subject };
       const warp = scheduler.next();
       if (warp) {
-        if (machine.clock >= end) return FUEL;
-        const outcome = this.turn(warp, end, step);
+        if (machine.clock >= end && machine.clock < until) return FUEL;
+        const outcome = this.turn(warp, Math.min(end, until - OVERSHOOT), step, until);
         if (outcome) return outcome;
       } else if (scheduler.stuck) transitions.deadlock(scheduler.stuck);
       else return FINISHED;
     }
   }
 
-  /** To call when a debugger has moved lanes. */
-  forgetPosition(): void {
-    this.passed = false;
+  /** Says whether the trap on the next instruction has had its say, after a debugger has moved lanes or time. */
+  setPassed(passed: boolean): void {
+    this.passed = passed;
   }
 
   /** To call first when generated code calls out: the running group is brought up to date. */
@@ -107,7 +127,7 @@ export class Runner {
   /** For generated code. */
   specialValue(lanes: number, pc: number): number {
     const message = `'${this.machine.code.locate(pc).instruction.opcode}' makes a NaN or an infinity here`;
-    return this.launch.found.report(`special ${pc}`, this.enter(pc), lanes, () => ({
+    return this.grid.found.report(`special ${pc}`, this.enter(pc), lanes, () => ({
       kind: 'special-value',
       severity: 'warning',
       message,
@@ -117,6 +137,7 @@ export class Runner {
 
   /** For generated code. */
   trap(pc: number): number {
+    if (this.machine.quiet) return 0;
     this.enter(pc);
     return (this.trapped = this.machine.traps.fire(pc, this.warp, this.group.lanes));
   }
@@ -133,25 +154,31 @@ export class Runner {
     return this.accesses.fault(this.warp, lanes, () => ({ kind: 'invalid-access', message: explain() }));
   }
 
-  private turn(warp: Warp, end: number, step: Step | undefined): Outcome | undefined {
+  private turn(warp: Warp, end: number, step: Step | undefined, until: number): Outcome | undefined {
+    const { machine } = this;
     const group = warp.order.next()!;
-    const followed = step?.warp === warp && (group.lanes >>> step.lane) & 1 ? step : undefined;
-    const observed = this.passed || this.between || this.machine.tracer !== undefined;
+    const ofStep = step !== undefined && step.warp.isSame(warp);
+    const followed = ofStep && (group.lanes >>> step.lane) & 1 ? step : undefined;
+    const observed =
+      this.passed ||
+      this.between ||
+      (machine.tracer !== undefined && !this.grid.replay) ||
+      machine.clock >= until - OVERSHOOT;
     const stepping = observed || (followed !== undefined && group.depth <= followed.depth);
     if (stepping) {
       const stop = this.beforeInstruction(warp, group, followed);
-      if (stop) return stop;
+      if (stop || machine.clock >= until) return stop ?? REACHED;
     }
-    if (followed) this.moved = followed;
+    if (followed) this.machine.moved = followed;
     this.passed = this.between = false;
-    this.launch.checks?.turn(warp.block);
+    this.grid.checks?.turn(warp.block);
     this.warp = warp;
     this.group = group;
     const { pc } = group;
     if (stepping) this.observer.begin(warp, group);
     // Under a limit that no depth reaches, generated code comes back at once.
     warp.order.publishLimit(group, stepping ? 2 ** 30 : (followed?.depth ?? 0));
-    this.machine.heap.setWord(STATE.mayPark, stepping || step?.warp === warp ? 0 : 1);
+    this.machine.heap.setWord(STATE.mayPark, stepping || ofStep ? 0 : 1);
     const outcome = this.conclude(this.execute(end, stepping));
     warp.block.update(warp);
     const hits = stepping ? this.observer.end(warp, !this.passed) : undefined;
@@ -164,12 +191,12 @@ export class Runner {
     step: Step | undefined,
   ): Outcome | undefined {
     if (pc & 1) return undefined;
-    const trapped = this.passed ? 0 : this.machine.traps.fire(pc, warp, lanes);
+    const trapped = this.passed || this.machine.quiet ? 0 : this.machine.traps.fire(pc, warp, lanes);
     this.passed = true;
     if (trapped) return { kind: 'trap', warp, lanes: trapped, pc };
-    if (!step || step !== this.moved || depth > step.depth) return undefined;
+    if (!step || step !== this.machine.moved || depth > step.depth) return undefined;
     if (this.machine.code.locate(pc).synthetic || !step.arrived(pc, depth)) return undefined;
-    this.moved = undefined;
+    this.machine.moved = undefined;
     return { kind: 'step', warp };
   }
 

@@ -1,6 +1,7 @@
 import { lowestLane } from '../isa/lanes';
-import { Block } from './block';
-import type { Launch } from './launch';
+import { Block, type BlockState } from './block';
+import type { Grid } from './grid';
+import { Image } from './history/image';
 import { LIMITS, volume } from './limits';
 import type { Machine } from './machine';
 import type { Warp } from './warp';
@@ -26,6 +27,17 @@ function shuffled(count: number, seed: number): number[] {
   return order;
 }
 
+export interface SchedulerState {
+  readonly fields: Readonly<
+    Record<'finished' | 'turnEnd' | 'cursor' | 'started', number> & { blockOrder: number[] | undefined }
+  >;
+  readonly arenas: readonly Image[];
+  /** Arenas and blocks are named by their places in the lists. */
+  readonly spareArenas: readonly number[];
+  readonly blocks: readonly { readonly index: number; readonly arena: number; readonly state: BlockState }[];
+  readonly current: readonly [number, number] | undefined;
+}
+
 /** Decides whose turn it is: the warps of a block, then the next resident block, then a new one. */
 export class Scheduler {
   readonly blocks: Block[] = [];
@@ -44,9 +56,10 @@ export class Scheduler {
 
   constructor(
     private readonly machine: Machine,
-    private readonly launch: Launch,
+    private readonly grid: Grid,
+    state: SchedulerState | undefined,
   ) {
-    const { layout, shape } = launch;
+    const { layout, shape } = grid.launch;
     const { seed } = machine.options;
     const each = Math.min(
       LIMITS.blocksPerMultiprocessor,
@@ -55,7 +68,24 @@ export class Scheduler {
     this.total = volume(shape.grid);
     this.capacity = Math.min(LIMITS.multiprocessors * each, 1 + Math.floor(RESIDENT_BYTES / layout.bytes));
     this.warpOrder = seed === undefined ? undefined : shuffled(layout.warps, ~seed);
-    this.admit();
+    if (state) this.restore(state);
+    else this.admit();
+  }
+
+  save(): SchedulerState {
+    const { finished, turnEnd, cursor, started, blockOrder, current, arenas } = this;
+    const { bytes } = this.machine.heap;
+    return {
+      fields: { finished, turnEnd, cursor, started, blockOrder },
+      arenas: arenas.map((arena) => new Image(bytes.subarray(arena, arena + this.grid.launch.layout.bytes))),
+      spareArenas: this.spareArenas.map((arena) => arenas.indexOf(arena)),
+      blocks: this.blocks.map((block) => ({
+        index: block.linearIndex,
+        arena: arenas.indexOf(block.arena),
+        state: block.save(),
+      })),
+      current: current && !current.block.released ? [this.blocks.indexOf(current.block), current.index] : undefined,
+    };
   }
 
   /** Nothing when the grid has ended or the block in turn never can: then that block is still resident. */
@@ -92,16 +122,16 @@ export class Scheduler {
 
   release(): void {
     for (const block of this.blocks.splice(0)) {
-      this.launch.checks?.endBlock(block);
+      this.grid.checks?.endBlock(block);
       block.released = true;
       for (const warp of block.warps) warp.order.all.length = warp.live = 0;
     }
-    for (const arena of this.arenas.splice(0)) this.machine.heap.free(arena, this.launch.layout.bytes);
+    for (const arena of this.arenas.splice(0)) this.machine.heap.free(arena, this.grid.launch.layout.bytes);
     this.current = undefined;
   }
 
   private retire(block: Block): void {
-    this.launch.checks?.endBlock(block);
+    this.grid.checks?.endBlock(block);
     block.released = true;
     this.blocks.splice(this.cursor, 1);
     this.spareArenas.push(block.arena);
@@ -112,19 +142,39 @@ export class Scheduler {
     if (this.started === this.total || this.blocks.length === this.capacity) return false;
     const arena = this.spareArenas.pop() ?? this.newArena();
     if (arena === undefined) return false;
-    this.blocks.push(new Block(this.machine, this.launch, this.nextIndex(), arena));
+    this.blocks.push(new Block(this.machine, this.grid, this.nextIndex(), arena));
     this.startTurn();
     return true;
   }
 
+  /** With history an arena starts as zeros, so that a replay finds the same in what was never written. */
   private newArena(): number | undefined {
-    const { heap, checks } = this.machine;
-    const { layout } = this.launch;
-    const needed = this.arenas.length === 0;
+    const { machine } = this;
+    const { layout } = this.grid.launch;
+    const zeroed = machine.recorder !== undefined;
     const arena =
-      heap.allocate(layout.bytes) ?? (needed && checks?.pool.releaseAll() ? heap.allocate(layout.bytes) : undefined);
-    if (arena !== undefined) layout.prepare(heap, arena, (this.arenas.push(arena) - 1) % LIMITS.multiprocessors);
+      this.arenas.length === 0 || zeroed ? machine.claim(layout.bytes, zeroed) : machine.heap.allocate(layout.bytes);
+    if (arena !== undefined)
+      layout.prepare(machine.heap, arena, (this.arenas.push(arena) - 1) % LIMITS.multiprocessors);
     return arena;
+  }
+
+  private restore({ fields, arenas, spareArenas, blocks, current }: SchedulerState): void {
+    const { machine, grid } = this;
+    Object.assign(this, fields);
+    if (arenas.some(() => this.newArena() === undefined))
+      throw new RangeError('The device has no room to replay this launch.');
+    for (const arena of spareArenas) this.spareArenas.push(this.arenas[arena]);
+    for (const { index, arena, state } of blocks) {
+      const block = new Block(machine, grid, index, this.arenas[arena]);
+      block.restore(state);
+      this.blocks.push(block);
+    }
+    this.arenas.forEach((arena, i) => {
+      arenas[i].paste(machine.heap.bytes, arena);
+      grid.launch.layout.prepare(machine.heap, arena, i % LIMITS.multiprocessors);
+    });
+    this.current = current && this.blocks[current[0]].warps[current[1]];
   }
 
   /** A seed mixes only as many blocks as can be resident at once, so that one may still wait for an earlier one. */

@@ -20,6 +20,8 @@ const granuleOf = (address: number): number => Math.floor((address % 2 ** 32) / 
 
 export const isDynamic = ({ linkage, size }: Variable): boolean => linkage === 'extern' && size === 0;
 
+export const dynamicOffset = (staticBytes: number): number => alignUp(staticBytes, 16);
+
 /** The offset of each static variable in a block's shared memory, and their end. */
 export function sharedOffsets(variables: readonly PlacedVariable[]): number[] {
   const offsets = [];
@@ -52,17 +54,15 @@ export class SharedMemory {
     return addressAt(isDynamic(variable) ? 1 : 2 + (this.turn++ % (2 ** PLACE_BITS - 2)));
   }
 
-  /** Returns the bytes that each block needs. */
-  install(variables: readonly PlacedVariable[], dynamicBytes: number): number {
+  install(variables: readonly PlacedVariable[], dynamicBytes: number): void {
     for (const object of this.granules.values()) withdraw(this.heap, object);
     this.granules.clear();
     const offsets = sharedOffsets(variables);
-    const dynamicStart = alignUp(offsets[variables.length], 16);
+    const dynamicStart = dynamicOffset(offsets[variables.length]);
     variables.forEach(({ declaration, address }, i) => {
       const [physical, size] = isDynamic(declaration) ? [dynamicStart, dynamicBytes] : [offsets[i], declaration.size];
       this.granules.set(granuleOf(address), this.place(declaration.name, address, size, physical));
     });
-    return dynamicStart + dynamicBytes;
   }
 
   near(address: number): PlacedObject | undefined {

@@ -9,6 +9,8 @@ interface SystemCall {
   /** Where the text that `run` gives is printed. */
   readonly stream?: 'stdout' | 'stderr';
   readonly returns: boolean;
+  /** The host provides it. */
+  readonly external?: boolean;
   run(caller: Caller): string | void;
 }
 
@@ -61,10 +63,32 @@ export const SYSTEM_CALLS: ReadonlyMap<string, SystemCall> = new Map<string, Sys
   ['__assertfail', { stream: 'stderr', returns: false, run: assertionFailed }],
 ]);
 
+/** A call that changes the device is made only once. A replay repeats what it did. */
+function once(call: SystemCall, caller: Caller): void {
+  const { grid, launch } = caller.warp.block;
+  const { recorder } = caller.warp.machine;
+  if (!grid.replay) {
+    call.run(caller);
+    if (recorder)
+      grid.calls = launch.calls.push({
+        effects: caller.effects,
+        journal: recorder.journal.position,
+        external: call.external ?? false,
+      });
+    return;
+  }
+  const { effects, journal } = launch.calls[grid.calls++];
+  recorder!.journal.moveTo(journal);
+  for (const effect of effects) effect(caller);
+}
+
 /** Makes the call in each lane, in order. Returns whether the threads go on. */
 export function systemCall(name: string, warp: Warp, lanes: number, faults: Faults): boolean {
   const call = warp.machine.systemCalls.get(name)!;
-  const text = lanesOf(lanes).map((lane) => call.run(new Caller(warp, lane, faults)));
-  if (call.stream) warp.machine.options.print(call.stream, Buffer.from(text.join(''), 'latin1'));
+  const text = lanesOf(lanes).map((lane) =>
+    (call.stream ? call.run : once.bind(undefined, call))(new Caller(warp, lane, faults)),
+  );
+  if (call.stream && !warp.block.grid.replay)
+    warp.machine.options.print(call.stream, Buffer.from(text.join(''), 'latin1'));
   return call.returns;
 }

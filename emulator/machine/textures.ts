@@ -1,10 +1,13 @@
 import type { Texture, TextureMode, TextureOperation } from '../isa/texture/model';
+import type { Machine } from './machine';
 
 /** The texture and surface objects of a device. A handle is never reused, so a stale one fails cleanly. */
 export class Textures {
   private readonly objects = new Map<number, Texture>();
   private readonly modes = new Map<string, TextureMode>();
   private last = 0;
+
+  constructor(private readonly machine: Machine) {}
 
   /** The texels must lie inside one allocation. */
   create(texture: Texture): number {
@@ -17,7 +20,10 @@ export class Textures {
   }
 
   destroy(handle: number): void {
-    this.objects.delete(handle);
+    const texture = this.objects.get(handle);
+    const redo = (): void => void this.objects.delete(handle);
+    redo();
+    if (texture) this.machine.recorder?.journal.record({ undo: () => this.objects.set(handle, texture), redo });
   }
 
   /** @internal The object, or what is wrong with the handle. */

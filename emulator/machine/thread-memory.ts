@@ -21,7 +21,7 @@ export function objectSeenBy(warp: Warp, lane: number, address: number): PlacedO
   if (windowOf(address) !== 'local') return objectNear(warp.machine, address);
   const stack = warp.groupOf(lane)?.stack;
   if (stack === undefined) return undefined;
-  const array = warp.machine.arrays.near(address);
+  const array = warp.block.launch.arrays.near(address);
   if (array) return array;
   const size = warp.field(WARP.localBytes) - stack;
   return { address: toGeneric('local', stack), size, space: 'local', freed: false, physical: stack, entries: [] };

@@ -15,9 +15,9 @@ const OVERFLOW = 'stack overflow: calls are nested too deeply. If the recursion 
 export class Transitions {
   /** The launch cannot go on. */
   halted = false;
-  /** Threads that have failed an assertion. They stay until a debugger has had the chance to look at them. */
-  private doomed: [Warp, RunningGroup] | undefined;
-  private lastPolled = 0;
+  /** The threads whose turn it is have failed an assertion. They stay until a debugger has had the chance to look at them. */
+  doomed = false;
+  lastPolled = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -75,7 +75,7 @@ export class Transitions {
     if (request.kind === 'trap')
       return this.halt(warp, group.lanes, { kind: 'trap', message: `the kernel ran a ${request.name} instruction` });
     if (request.kind === 'system' && !systemCall(request.name, warp, group.lanes, this.faults)) {
-      this.doomed = [warp, group];
+      this.doomed = true;
       return;
     }
     group.pc++;
@@ -89,9 +89,9 @@ export class Transitions {
 
   endDoomed(): void {
     if (!this.doomed) return;
-    const [warp, group] = this.doomed;
-    this.doomed = undefined;
-    warp.block.exit(warp, group);
+    const warp = this.scheduler.next()!;
+    this.doomed = false;
+    warp.block.exit(warp, warp.order.next()!);
     warp.block.update(warp);
   }
 

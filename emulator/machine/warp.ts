@@ -48,6 +48,15 @@ export class Warp {
     return (this.order.next() ?? this.order.all.find(({ resting }) => resting))?.lanes ?? 0;
   }
 
+  /** Whether it is the same warp of the same launch. Each visit to the past has objects of its own. */
+  isSame(other: Warp | undefined): boolean {
+    return (
+      other?.index === this.index &&
+      other.block.linearIndex === this.block.linearIndex &&
+      other.block.launch === this.block.launch
+    );
+  }
+
   threadIndex(lane: number): Dim3 {
     return coordinates(32 * this.index + lane, this.block.launch.shape.block);
   }
@@ -77,12 +86,12 @@ export class Warp {
     const { code } = this.machine;
     const groups = this.order.all.filter((group) => group.lanes & lanes);
     const movable = groups.every((group) => !group.waitsFor && code.functionAt(group.pc) === code.functionAt(pc));
-    if (!movable || lanes & ~this.live) return false;
+    if (!movable || lanes & ~this.live || this.machine.history?.allowEdit() === false) return false;
     const parts = groups.map((group) => this.order.split(group, group.lanes & lanes));
     for (const part of parts) this.order.remove(part);
     for (const part of parts) this.order.settle(Object.assign(part, { pc, resting: false }));
     this.block.update(this);
-    this.machine.runner?.forgetPosition();
+    this.block.grid.runner.setPassed(false);
     return true;
   }
 
@@ -102,6 +111,7 @@ export class Warp {
   }
 
   write(lane: number, address: number, bytes: Uint8Array): boolean {
+    if (!this.read(lane, address, bytes.length) || this.machine.history?.allowEdit() === false) return false;
     return copy(this, lane, address, bytes, bytes.length, true);
   }
 

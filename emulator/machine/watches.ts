@@ -61,7 +61,7 @@ export class Watches {
 
   /** @internal To call before code runs. At the start of a launch, objects may have come or gone. */
   refresh(launch: Launch, starting: boolean): void {
-    if (!this.stale && !(starting && this.all.size > 0)) return;
+    if (!this.stale && !(starting && (this.all.size > 0 || this.machine.history))) return;
     if (this.stale) this.drawBitmaps();
     this.stale = false;
     this.ofFrames.update(
