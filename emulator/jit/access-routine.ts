@@ -155,7 +155,7 @@ export class AccessRoutine {
         displacement.set(op('i32.add', load(ENTRY.displacement, entry), warpField(WARP.shared))),
       ],
       local: [
-        this.form.kind === 'atomic' ? br(slow) : brIf(slow, warpField(WARP.probed)),
+        this.form.kind === 'atomic' ? br(slow) : [],
         when(
           op('i32.ge_u', op('i32.shr_u', low, LOCAL_TABLE.shift), LOCAL_TABLE.first),
           select(LOCAL_TABLE.start, op('i32.shr_u', low, LOCAL_TABLE.shift)),
@@ -164,6 +164,16 @@ export class AccessRoutine {
             store(LOCAL_ENTRY + ENTRY.start, load(STATE.stack)),
             store(LOCAL_ENTRY + this.sizeField, op('i32.sub', warpField(WARP.localBytes), load(STATE.stack))),
           ],
+        ),
+        when(
+          warpField(WARP.probed),
+          brIf(
+            slow,
+            this.touches(
+              op('i32.sub', load(STATE.watchedStart), load(ENTRY.displacement, entry)),
+              load(STATE.watchedSize),
+            ),
+          ),
         ),
         displacement.set(warpField(WARP.local)),
       ],
@@ -205,18 +215,21 @@ export class AccessRoutine {
     ];
   }
 
+  /** Whether any lane's bytes overlap a range of addresses. */
+  private touches(start: Code, size: Code): Code {
+    const { bytes } = this.form;
+    const first = splat(op('i32.sub', start, bytes - 1));
+    const offsets = QUADS.map((quad) => op('i32x4.sub', vectorAt(ROWS.address + quad), first));
+    const nearest = offsets.reduce((a, b) => op('i32x4.min_u', a, b));
+    return op('v128.any_true', op('i32x4.lt_u', nearest, splat(op('i32.add', size, bytes - 1))));
+  }
+
   /** First the object's range of watched bytes is tested, and only then the bits of each lane's own bytes. */
   private checkWatches(slow: Label): Code {
     const { entry, wasm } = this;
     const { bytes, kind } = this.form;
-    const start = splat(op('i32.sub', load(ENTRY.watchStart, entry), bytes - 1));
-    const offsets = QUADS.map((quad) => op('i32x4.sub', vectorAt(ROWS.address + quad), start));
     const size = load(ENTRY.watchSize, entry);
-    const near = op(
-      'i32x4.lt_u',
-      offsets.reduce((a, b) => op('i32x4.min_u', a, b)),
-      splat(op('i32.add', size, bytes - 1)),
-    );
+    const near = this.touches(load(ENTRY.watchStart, entry), size);
     const [address, column, bits] = [wasm.local(), wasm.local(), wasm.local()];
     const maps = kind === 'atomic' ? [0, 1] : kind === 'store' ? [1] : [0];
     const index = op('i32.and', op('i32.shr_u', address, 3), WATCH_BITS.bytes - 1);
@@ -230,7 +243,7 @@ export class AccessRoutine {
       maps.map(gather),
       brIf(again, op('i32.ne', column.tee(op('i32.add', column, 4)), ROW)),
     ]);
-    return when(size, when(op('v128.any_true', near), [lanes, brIf(slow, op('i32.and', bits, 2 ** bytes - 1))]));
+    return when(size, when(near, [lanes, brIf(slow, op('i32.and', bits, 2 ** bytes - 1))]));
   }
 
   private move(): Code {

@@ -62,6 +62,9 @@ export const STATE = fields(0, 4, [
   'knownSize',
   /** Whether any thread of the launch has released anything. */
   'released',
+  /** A range of the stack that holds every watched local. */
+  'watchedStart',
+  'watchedSize',
   'ntid.x',
   'ntid.y',
   'ntid.z',

@@ -2,11 +2,12 @@ import { toGeneric } from '../isa/address-map';
 import type { Touch } from '../jit/footprint';
 import type { FunctionCode } from '../jit/function-code';
 import { mostSlots } from '../jit/listing';
-import { PARAMETERS, PC_STEP, WARP } from '../jit/state';
+import { PARAMETERS, PC_STEP, STATE, WARP } from '../jit/state';
 import { bytesOf } from '../ptx/types';
 import type { Frame } from './frame';
 import type { Launch } from './launch';
 import type { Machine } from './machine';
+import { windowOf } from './thread-memory';
 import type { LaneAccess } from './tracer';
 import type { Warp } from './warp';
 import { matches, type Watch } from './watches';
@@ -17,6 +18,14 @@ export function accessOf(touch: Touch, frame: Frame): Omit<LaneAccess, 'lane'> {
   if (touch.kind === 'register') return { address: 0, size: bytesOf(touch.register.type), read: !write, write };
   const base = touch.kind === 'param' ? PARAMETERS.address : toGeneric('local', frame.stack);
   return { address: base + touch.offset, size: touch.size, read: !write, write };
+}
+
+/** Where in a thread's stack a watched local can be. A device function may run anywhere below the kernel's frame. */
+function stackRange({ address, size, frame, allThreads }: Watch, { kernel, layout }: Launch): [number, number] {
+  const kernelStack = layout.stack.localBytes - kernel.frame.localBytes;
+  if (allThreads && frame!.function !== kernel) return [0, kernelStack];
+  const start = (address % 2 ** 32) + (allThreads ? kernelStack - frame!.stack : 0);
+  return [start, start + size];
 }
 
 /** The watches on what belongs to a call. Their functions get probes, which only the warps concerned heed. */
@@ -36,6 +45,10 @@ export class FrameWatches {
       compiler.invalidate(entry, entry + PC_STEP * mostSlots(ptx.body));
     this.all = watches;
     this.coverAllThreads = watches.some(({ allThreads }) => allThreads);
+    const ranges = watches.flatMap((watch) => (windowOf(watch.address) === 'local' ? [stackRange(watch, launch)] : []));
+    const start = Math.min(...ranges.map(([from]) => from), launch.layout.stack.localBytes);
+    heap.setWord(STATE.watchedStart, start);
+    heap.setWord(STATE.watchedSize, Math.max(...ranges.map(([, to]) => to), start) - start);
     for (const warp of launch.blocks.flatMap((block) => block.warps)) {
       heap.setWord(warp.address + WARP.probed, Number(this.concerns(warp)));
     }

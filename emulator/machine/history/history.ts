@@ -220,8 +220,8 @@ export class History {
     this.replica!.release();
     checkpoints.moveTo(checkpoints.all.length - 1);
     machine.clock = left.time;
-    left.grid?.activate();
     machine.heap.bytes.set(left.state);
+    left.grid?.activate();
     this.left = this.replica = undefined;
   }
 }
