@@ -23,7 +23,8 @@ function warpstep(name: string, ...options: string[]): Engine {
   };
 }
 
-export const DEBUG = warpstep('warpstep debug');
+export const DEBUG = warpstep('warpstep debug', '--no-checks');
+export const CHECKED = warpstep('every check on');
 export const OPTIMIZED = warpstep('warpstep optimised', '--optimize', '--no-checks');
 
 /** Builds the OpenCL harness in the scratch folder. */

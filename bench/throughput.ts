@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DEBUG, OPTIMIZED, rivalsIn, type Engine } from './engines';
+import { CHECKED, DEBUG, OPTIMIZED, rivalsIn, type Engine } from './engines';
 import { execute } from './processes';
 import { figure, geometricMean, median, printTable, type Score } from './report';
 import type { Workload } from './workloads';
@@ -44,7 +44,7 @@ function timeKernel(kernel: string, workload: Workload, engines: Engine[], scrat
 
 export function measureKernels(workloads: [string, () => Workload][], contest: Contest, scratch: string): Score[] {
   const rivals = contest.rivals ? rivalsIn(scratch) : undefined;
-  const engines = [DEBUG, OPTIMIZED];
+  const engines = [DEBUG, CHECKED, OPTIMIZED];
   if (rivals) engines.push(rivals.oclgrind, ...(contest.oclgrindChecks ? [rivals.oclgrindChecks] : []), rivals.pocl);
   const times = workloads.map(([kernel, make]) => timeKernel(kernel, make(), engines, scratch));
   const means = engines.map((_, column) => geometricMean(times.map((row) => row[column])));
@@ -59,15 +59,18 @@ export function measureKernels(workloads: [string, () => Workload][], contest: C
     ['CPU time, ms', ...engines.map(({ name }) => name), ...(rivals ? ['Oclgrind / debug'] : [])],
     [...workloads.map(([kernel], index) => [kernel, ...cells(times[index])]), ['geometric mean', ...cells(means)]],
   );
-  if (!rivals) return [];
 
   const score = (slow: Engine, fast: Engine, target: Pick<Score, 'bound' | 'limit' | 'longTerm'>): Score[] =>
     engines.includes(slow)
       ? [{ what: `${slow.name} / ${fast.name}`, value: ratio(means, slow, fast), unit: 'x', ...target }]
       : [];
+  const own = score(CHECKED, DEBUG, { bound: 'at most', limit: 2.5 });
+  if (!rivals) return own;
   return [
+    ...own,
+    ...score(rivals.oclgrindChecks, CHECKED, { bound: 'at least', limit: 200 }),
     ...score(rivals.oclgrind, DEBUG, { bound: 'at least', limit: 50 }),
-    ...score(rivals.oclgrindChecks, DEBUG, { bound: 'at least', limit: 500, longTerm: true }),
+    ...score(rivals.oclgrindChecks, CHECKED, { bound: 'at least', limit: 500, longTerm: true }),
     ...score(OPTIMIZED, rivals.pocl, { bound: 'at most', limit: 5, longTerm: true }),
   ];
 }

@@ -81,6 +81,10 @@ describe('VS Code', function () {
     await editor.shows('i', '1000');
     await editor.sees('.exception-widget', 'invalid-access');
     await editor.screenshot('stray access');
+    await editor.command('Focus on Problems View');
+    await editor.sees('.markers-panel .monaco-list-row', 'out[1000] is one past');
+    await editor.sees('.markers-panel .monaco-list-row', 'allocated here');
+    await editor.screenshot('problems');
   });
 
   it('saves the file and passes breakpoints by, from the Run button', async () => {

@@ -94,7 +94,9 @@ export class AccessTerms {
     const { name } = this.object;
     const site = originOf(this.object)?.site();
     if (site) return `the allocation ${at(site)}`;
-    return name ? withSourceNames(name).replace(/^.*\)::/, '') : 'an allocation';
+    // The symbol of a variable inside a function holds the function's name too.
+    if (name?.startsWith('_ZZ')) return withSourceNames(name).replace(/^.*::/, '');
+    return name ? withSourceNames(name) : 'an allocation';
   }
 
   /** As in `the 1,000 floats allocated at main.cu:31`. */

@@ -2,6 +2,11 @@ import type { ProgramRequest } from '../target';
 
 /** With every optimiser pass after the first skipped, each variable stays in one stack slot for its whole life. */
 const DEBUG_FLAGS = ['-G', '-Xcicc', '--Xopt', '-Xcicc', '-opt-bisect-limit=1'];
+/**
+ * So that a call's line can be found: given DWARF 5, the addr2line of binutils 2.40 names the wrong file for templates,
+ * and a tail call leaves no frame.
+ */
+const HOST_DEBUG_FLAGS = ['-g', '-Xcompiler=-gdwarf-4,-fno-optimize-sibling-calls'];
 const CHOOSES_LEVEL = /^(-O\d?|--optimize(=.*)?)$/;
 const CHOOSES_TARGET = /^--?(arch|gpu-architecture|gencode|generate-code|code|gpu-code)(=|$)/;
 /** Options for machine code, which we never run. Some of them do not go with -G. */
@@ -15,7 +20,13 @@ export function withOurFlags(userFlags: readonly string[], { arch = 'sm_89', opt
   // A real architecture runs ptxas, which rejects what no GPU would run. The PTX is embedded all the same.
   const target = userFlags.some((arg) => CHOOSES_TARGET.test(arg)) ? [] : [`-arch=${arch}`];
   const level = userFlags.some((arg) => CHOOSES_LEVEL.test(arg)) ? [] : ['-O2'];
-  return ['-g', ...(optimize ? [...level, '-lineinfo'] : DEBUG_FLAGS), ...target, '-no-compress', ...userFlags];
+  return [
+    ...HOST_DEBUG_FLAGS,
+    ...(optimize ? [...level, '-lineinfo'] : DEBUG_FLAGS),
+    ...target,
+    '-no-compress',
+    ...userFlags,
+  ];
 }
 
 /** The arguments of a command in the user's own build, less those that choose what we have to choose. */
