@@ -59,8 +59,7 @@ export class Debugger {
   private readonly sources = new Sources();
   private readonly breakpoints: Breakpoints;
   private readonly watchpoints: Watchpoints;
-  /** Undefined leaves it to each kind. */
-  private stoppingKinds: ReadonlySet<string> | undefined;
+  private stoppingKinds = new Set(Object.entries(FINDING_KINDS).flatMap(([kind, { stops }]) => (stops ? kind : [])));
   private tracer: RunTracer | undefined;
   private loaded: Loaded | undefined;
   /** The text of each module as it was last loaded, to tell when a restart has changed the program. */
@@ -174,6 +173,10 @@ export class Debugger {
   /** Chooses the kinds of finding that stop the program. At first, `FINDING_KINDS` says which do. */
   stopAtFindings(kinds: readonly string[]): void {
     this.stoppingKinds = new Set(kinds);
+  }
+
+  stoppingFindings(): string[] {
+    return [...this.stoppingKinds];
   }
 
   continue(): void {
@@ -325,7 +328,7 @@ export class Debugger {
       listener: this.listener,
       sources: this.sources,
       watchpoints: this.watchpoints,
-      stopsAt: (kind: FindingKind) => this.stoppingKinds?.has(kind) ?? FINDING_KINDS[kind].stops === true,
+      stopsAt: (kind: FindingKind) => this.stoppingKinds.has(kind),
       moduleLoaded: (module) => this.loaded?.run === run && this.moduleLoaded(run, module),
       stopped: (stop) => this.stopped(stop),
       log: (lines) => this.listener.log(lines),

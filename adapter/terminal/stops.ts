@@ -63,8 +63,8 @@ function describeStop(context: Context, before: Whereabouts | undefined, { byIns
   if (view.frame.code && (now.focus !== before?.focus || reason === 'exception')) {
     lines.push(style.dim(`[Switching focus to ${now.focus}]`));
   }
-  // A finding has been reported in full as it happened.
-  if (message && !finding) lines.push(message);
+  // A finding has been reported in full as it happened, and a NaN is none.
+  if (message && (!finding || finding.kind === 'special-value')) lines.push(message);
   const frame = describeFrame(view.frame, context);
   if (title) lines.push(`${style.bold(title)}, ${frame}`);
   else if (now.call !== before?.call) lines.push(frame);

@@ -8,6 +8,7 @@ import { commonNotes, entryTable } from '../entries';
 import { counted } from '../layout';
 import { describeSite, takeCondition, takeSite } from '../locations';
 import { watchpointTable } from './watchpoints';
+import { CATCH } from './catching';
 
 function idsOf({ engine }: Context): number[] {
   return [...engine.listBreakpoints(), ...engine.listWatchpoints()].map(({ status }) => status.id);
@@ -177,5 +178,6 @@ export const BREAKPOINTS: Topic = {
         context.printAll(lines.length > 0 ? lines : ['No breakpoints or watchpoints.']);
       },
     },
+    CATCH,
   ],
 };

@@ -1,0 +1,23 @@
+import { FINDING_KINDS } from '../../engine/index';
+import type { Arguments } from '../arguments';
+import type { Command } from '../command';
+import type { Context } from '../context';
+
+const KINDS = Object.entries(FINDING_KINDS).flatMap(([kind, { stops }]) => (stops === undefined ? [] : kind));
+
+export const CATCH: Command = {
+  name: 'catch',
+  usage: '[KIND [off]]',
+  help:
+    'Stop at a kind of finding, or with `off` only print it. `catch special-value` stops where a NaN or an infinity ' +
+    'is made. Alone, it lists the kinds.',
+  run(args: Arguments, context: Context): void {
+    const caught = new Set(context.engine.stoppingFindings());
+    if (args.done) return context.printAll(KINDS.map((kind) => `${kind}: ${caught.has(kind) ? 'on' : 'off'}`));
+    const [kind] = args.expect(new RegExp(`^(${KINDS.join('|')})\\b`), `one of ${KINDS.join(', ')}`);
+    if (args.keyword('off')) caught.delete(kind);
+    else caught.add(kind);
+    args.end();
+    context.engine.stopAtFindings([...caught]);
+  },
+};
