@@ -22,7 +22,7 @@ export type { MemoryObject } from './machine/objects';
 export type { Outcome, Step } from './machine/runner';
 export type { PlacedVariable } from './machine/shared-memory';
 export type { Textures } from './machine/textures';
-export type { LaneAccess, Tracer } from './machine/tracer';
+export type { LaneAccess, Tracer, WarpAccess } from './machine/tracer';
 export type { Trap } from './machine/traps';
 export type { Warp } from './machine/warp';
 export type { Watch, WatchHit } from './machine/watches';

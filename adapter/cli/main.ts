@@ -5,8 +5,10 @@ import { FAILURE_STATUS, messageOf, UserError } from '../errors';
 import type { DebugOptions } from './debug';
 import {
   addBuildOptions,
+  addCompilerOptions,
   addDebugOptions,
   addProgramOptions,
+  addRunOptions,
   attributesOf,
   parseSeconds,
   withLongFlags,
@@ -25,7 +27,7 @@ async function main(argv: readonly string[]): Promise<number> {
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error: /, 'warpstep: ')) });
 
-  addProgramOptions(warpstep.command('run'))
+  addRunOptions(addProgramOptions(warpstep.command('run')))
     .description('Run a program, and report what is wrong with it.')
     .addOption(new Option('--format <format>', 'The format of the findings; text by default.').choices(REPORT_FORMATS))
     .option('--report <file>', 'Write the findings to a file. Standard error still gets them as text.')
@@ -52,6 +54,13 @@ async function main(argv: readonly string[]): Promise<number> {
       if (!command) throw new UserError('Name the build command, as in: warpstep build -- make');
       status = await (await import('./build')).build(attributesOf([command], args, options));
     });
+
+  addCompilerOptions(addBuildOptions(warpstep.command('ptx')))
+    .description('Print the PTX that warpstep runs for a .cu file.')
+    .argument('<source>', 'A .cu file.')
+    .action(async (source: string, options: object) =>
+      (await import('./ptx')).printPtx(attributesOf([source], [], options)),
+    );
 
   // What each nvcc in such a build turns into.
   warpstep.command('nvcc', { hidden: true }).action(async () => {

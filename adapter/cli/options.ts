@@ -6,8 +6,8 @@ import type { Script } from './debug';
 
 type Name = keyof LaunchAttributes;
 
-/** A shell already has a way to say these, or they mean something only under a debugger. */
-const NOT_OPTIONS: readonly Name[] = ['program', 'args', 'cwd', 'env', 'stopOnEntry', 'stopAtExit'];
+/** A shell already has a way to say these, or they mean something only under a debugger, or only without. */
+const NOT_OPTIONS: readonly Name[] = ['program', 'args', 'cwd', 'env', 'stopOnEntry', 'stopAtExit', 'profile'];
 const PLACEHOLDERS: Partial<Record<Name, string>> = { grid: 'x[,y,z]', block: 'x[,y,z]', sharedBytes: 'n', seed: 'n' };
 
 function flagOf(name: string): string {
@@ -40,17 +40,21 @@ function optionFor(name: Name): Option {
   });
 }
 
+export function addCompilerOptions(command: Command): Command {
+  addListOption(command, 'compilerArgs', '-I <folder>', 'Look for headers in a folder.', '-I');
+  addListOption(command, 'compilerArgs', '-D <name[=value]>', 'Define a macro.', '-D');
+  addListOption(command, 'compilerArgs', '--compiler-arg <argument>', 'Pass one argument to nvcc.');
+  return command;
+}
+
 /** Gives a command a program to name, and an option for each launch attribute. */
 export function addProgramOptions(command: Command): Command {
   command
     .usage('<program>... [options] [-- arguments]')
     .argument('<program...>', 'Source files, an executable, or a .ptx file.');
   for (const name of Object.keys(launchAttributes.shape) as Name[]) {
-    if (name === 'compilerArgs') {
-      addListOption(command, name, '-I <folder>', 'Look for headers in a folder.', '-I');
-      addListOption(command, name, '-D <name[=value]>', 'Define a macro.', '-D');
-      addListOption(command, name, '--compiler-arg <argument>', 'Pass one argument to nvcc.');
-    } else if (name === 'params') {
+    if (name === 'compilerArgs') addCompilerOptions(command);
+    else if (name === 'params') {
       const forms = "42, 1.5, 'f32[1024]', 'f32[1024]=iota', 'i32[]=1,2,3', @in.npy or 'f32[1024],save=out.npy'";
       addListOption(
         command,
@@ -69,6 +73,10 @@ export function addProgramOptions(command: Command): Command {
     else if (!NOT_OPTIONS.includes(name)) command.addOption(optionFor(name));
   }
   return command;
+}
+
+export function addRunOptions(command: Command): Command {
+  return command.addOption(optionFor('profile'));
 }
 
 export function addDebugOptions(command: Command): Command {

@@ -1,11 +1,15 @@
 import { extname, isAbsolute, relative, sep } from 'node:path';
 import { createColors } from 'picocolors';
-import { sourceLines, type Finding, type Report } from '../engine/index';
+import { profileTable, sourceLines, type Finding, type Profile, type Report } from '../engine/index';
 import { repositoryRoot, sarifOf } from './sarif';
 
 export const REPORT_FORMATS = ['text', 'json', 'sarif'] as const;
 type Format = (typeof REPORT_FORMATS)[number];
 type Site = Finding['related'][number];
+
+export interface RunReport extends Report {
+  readonly profile?: Profile;
+}
 
 export interface ReportOptions {
   readonly format?: Format;
@@ -14,7 +18,7 @@ export interface ReportOptions {
 }
 
 /** A file inside the folder is named from there, so that reports from two checkouts compare equal. */
-function shortened<Place extends Site>(site: Place, folder: string): Place {
+function shortened<Place extends { readonly file?: string }>(site: Place, folder: string): Place {
   const path = site.file && relative(folder, site.file);
   return path && !isAbsolute(path) && path.split(sep)[0] !== '..' ? { ...site, file: path } : site;
 }
@@ -53,14 +57,23 @@ export function formatOf({ format, report = '' }: ReportOptions): Format {
   return format ?? REPORT_FORMATS.find((name) => extname(report) === `.${name}`) ?? 'text';
 }
 
-export function render({ findings: found, notes }: Report, format: Format, colour = false): string {
+export function render({ findings: found, notes, profile }: RunReport, format: Format, colour = false): string {
   const folder = format === 'sarif' ? repositoryRoot() : process.cwd();
   const findings = found.map((finding) => ({
     ...shortened(finding, folder),
     related: finding.related.map((site) => shortened(site, folder)),
   }));
-  if (format === 'text') return textOf({ findings, notes }, colour);
+  if (format === 'text') {
+    const table = profile ? profileTable(profile, (file) => shortened({ file }, folder).file) : [];
+    return table.map((line) => `${line}\n`).join('') + textOf({ findings, notes }, colour);
+  }
+  const kernels = profile?.kernels.map((kernel) => ({
+    ...kernel,
+    lines: kernel.lines.map((line) => shortened(line, folder)),
+  }));
   const data =
-    format === 'sarif' ? sarifOf({ findings, notes }, folder) : { findings, ...(notes.length > 0 && { notes }) };
+    format === 'sarif'
+      ? sarifOf({ findings, notes }, folder)
+      : { findings, ...(notes.length > 0 && { notes }), profile: kernels && { kernels } };
   return `${JSON.stringify(data, undefined, 2)}\n`;
 }

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { type LaunchAttributes, type Report, Session } from '../engine/index';
+import { type LaunchAttributes, type Profile, Session } from '../engine/index';
+import { UserError } from '../errors';
 import { checkOutput, type ProgramRequest, writeOutput } from '../host/index';
-import { formatOf, render, type ReportOptions } from './report';
+import { formatOf, render, type ReportOptions, type RunReport } from './report';
 import { Interruption } from './signals';
 import { hasColour, print, showStatus } from './terminal';
 
@@ -12,7 +13,7 @@ export interface RunOptions extends ReportOptions {
   readonly timeout?: number;
 }
 
-function report(findings: Report, options: ReportOptions): void {
+function report(findings: RunReport, options: ReportOptions): void {
   const format = formatOf(options);
   print('stderr', render(findings, options.report ? 'text' : format, hasColour('stderr')));
   if (options.report) writeOutput(options.report, render(findings, format));
@@ -21,6 +22,9 @@ function report(findings: Report, options: ReportOptions): void {
 /** Gives the status to exit with. */
 export async function run(attributes: LaunchAttributes & ProgramRequest, options: RunOptions): Promise<number> {
   if (options.report) checkOutput(resolve(options.report));
+  if (attributes.profile && options.format === 'sarif' && !options.report)
+    throw new UserError('SARIF cannot hold a profile. Add --report to put the findings in a file.');
+  let profile: Profile | undefined;
   const interruption = new Interruption(() => session.terminate());
   const session: Session = new Session(attributes, {
     stdio: 'inherit',
@@ -29,6 +33,7 @@ export async function run(attributes: LaunchAttributes & ProgramRequest, options
     },
     diagnostics: (text): void => void print('stderr', text),
     progress: showStatus,
+    profile: (counted): void => void (profile = counted),
   });
   const { timeout } = options;
   let timer: NodeJS.Timeout | undefined;
@@ -36,7 +41,7 @@ export async function run(attributes: LaunchAttributes & ProgramRequest, options
     await session.build();
     if (timeout) timer = setTimeout(() => session.timeOut(timeout), 1000 * timeout);
     const { status, crash, findings, notes } = await session.run();
-    report({ findings, notes }, options);
+    report({ findings, notes, profile }, options);
     if (crash && !interruption.status) print('stderr', `warpstep: ${crash}\n`);
     return interruption.status ?? (findings.some(({ severity }) => severity === 'error') ? FINDINGS_STATUS : status);
   } catch (error) {

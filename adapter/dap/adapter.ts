@@ -101,6 +101,7 @@ export class Adapter extends DebugSession {
       diagnostics: (text) => this.console.diagnostics(text),
       progress: (message) => this.console.progress(message),
       finding: (finding) => this.console.finding(finding),
+      profile: (profile) => this.console.profile(profile),
       log: (lines) => this.console.log(lines),
       stopped: (stop) => this.stopped(stop),
       breakpointChanged: (status) =>

@@ -1,5 +1,5 @@
 import { relative, resolve } from 'node:path';
-import { formatDim3, type Finding } from '../engine/index';
+import { formatDim3, profileTable, type Finding, type Profile } from '../engine/index';
 import type { Client } from './client';
 
 type Category = 'stdout' | 'stderr' | 'console';
@@ -42,6 +42,12 @@ export class DebugConsole {
   finding(finding: Finding): void {
     this.writeAbout(finding, describeFinding(finding));
     for (const site of finding.related) this.writeAbout(site, `note: ${site.message}`);
+  }
+
+  /** The event lets an editor show the counts beside their lines. */
+  profile(profile: Profile): void {
+    this.log(profileTable(profile, (path) => this.shorten(path)));
+    this.client.send('warpstepProfile', profile);
   }
 
   progress(message: string | undefined): void {

@@ -126,7 +126,7 @@ export class Lifecycle {
     this.terminated = false;
     this.attempts++;
     this.loading(attributes.cwd ?? '');
-    return this.engine.load(attributes, configuration.noDebug ? 'run' : 'debug').then(() => {
+    return this.engine.load(attributes, configuration.noDebug || attributes.profile ? 'run' : 'debug').then(() => {
       // The response to the request comes before the program's first event.
       if (this.configured || configuration.noDebug) setImmediate(() => this.engine.start());
     });

@@ -72,7 +72,11 @@ export const launchAttributes = z.object({
   kernelFilter: attribute(
     z.optional(text),
     'a kernel name, in which * stands for any text',
-    'Stop and check only in kernels with this name, in which `*` stands for any text. A fault stops in any kernel.',
+    'Stop, check and profile only in kernels with this name, in which `*` stands for any text. A fault stops in any kernel.',
+  ),
+  profile: flag(
+    false,
+    'Run without stopping, and count the active lanes, global sectors and bank conflicts of each source line.',
   ),
   stopOnEntry: flag(false, 'Stop at the start of each kernel that `kernelFilter` lets through.'),
   stopAtExit: flag(false, "Stop when the program ends, with the device's memory still in view."),

@@ -8,6 +8,8 @@ export { sourceLines } from './checks/silence';
 export { FINDING_KINDS, REPORTED_KINDS, type Finding } from './findings';
 export { formatAddress, formatDim3, formatLanes, hasLane } from './lanes';
 export type { BreakpointSite } from './placement';
+export type { Profile } from './profile/counts';
+export { profileTable } from './profile/table';
 export { leadingFrame, type StackFrame } from './program';
 export type { BreakpointStatus } from './roster';
 export type { RunTracer } from './run';

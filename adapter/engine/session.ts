@@ -24,6 +24,8 @@ import { describeApiFailure, describeLeaks, describeUnwrittenCopy } from './chec
 import { CheckRecord, type Report } from './checks/record';
 import { userFrames, withSourceNames, type Finding } from './findings';
 import { pathMapper } from './path-map';
+import type { Profile } from './profile/counts';
+import { Profiler } from './profile/profiler';
 import { Progress } from './progress';
 import { Slices } from './slices';
 
@@ -37,6 +39,8 @@ export interface SessionListener {
   progress(message: string | undefined): void;
   /** The first occurrence of a finding, as it happens. Its final count is in the result of `run`. */
   finding?(finding: Finding): void;
+  /** At the end of a run that was asked for one. */
+  profile?(profile: Profile): void;
 }
 
 export interface RunResult extends Exit, Report {}
@@ -63,6 +67,7 @@ export class Session {
   /** One for each process of the run. */
   private readonly sessions: Session[];
   private readonly progress: Progress;
+  private readonly profiler: Profiler | undefined;
   private readonly slices = new Slices();
   private readonly ending: AbortController;
   private target: Target | undefined;
@@ -85,8 +90,10 @@ export class Session {
     this.sessions.push(this);
     this.ending = first?.ending ?? new AbortController();
     this.target = first?.target;
+    if (attributes.profile && supervisor) throw new UserError('A run with "profile" cannot be debugged. Leave it out.');
+    this.profiler = attributes.profile ? (first?.profiler ?? new Profiler()) : undefined;
     this.device = new Device({
-      inspectable: supervisor !== undefined,
+      inspectable: supervisor !== undefined || attributes.profile,
       checks: attributes.checks,
       localArrays: (code): readonly LocalArray[] => this.symbols.localArrays(code),
       seed: attributes.seed,
@@ -121,6 +128,7 @@ export class Session {
   async run(): Promise<RunResult> {
     const target = await this.build();
     const exit = await target.run(this.executor());
+    if (this.profiler) this.listener.profile?.(this.profiler.result());
     // A program that gives up early is not expected to tidy up.
     const endedWell = exit.status === 0 && !this.terminated;
     if (endedWell && this.attributes.checks) for (const session of this.sessions) await session.findLeaks();
@@ -256,6 +264,10 @@ export class Session {
 
   private async execute(launch: Launch): Promise<void> {
     this.record.begin((this.launch = launch));
+    if (this.profiler) {
+      const wanted = this.record.filter.accepts(launch.kernel.name);
+      this.device.trace(wanted ? this.profiler.follow(launch, this.device, this.symbols) : undefined);
+    }
     try {
       await (this.supervisor ? this.supervisor.execute(launch) : this.runToEnd(launch));
     } catch (error) {

@@ -45,6 +45,14 @@ function isPtx(path: string): boolean {
   return extname(path).toLowerCase() === '.ptx';
 }
 
+async function compileToPtx(path: string, request: ProgramRequest, context: BuildContext): Promise<string> {
+  requireKind(path, 'file');
+  const compiler = await Compiler.open(request, context);
+  const text = ptxOf(readFileSync(await compiler.deviceCode(path)));
+  if (!text) throw new UserError(`The compiler arguments leave no PTX for ${path}. Choose the target with --arch.`);
+  return text;
+}
+
 async function prepareKernel(
   paths: readonly string[],
   request: ProgramRequest,
@@ -57,10 +65,7 @@ async function prepareKernel(
   if (request.args?.length)
     throw new UserError('A kernel with no host program takes parameters (--param), not arguments.');
   if (isPtx(path)) return new KernelTarget(readInput(path).toString(), path, request, context.cwd);
-  requireKind(path, 'file');
-  const compiler = await Compiler.open(request, context);
-  const text = ptxOf(readFileSync(await compiler.deviceCode(path)));
-  if (!text) throw new UserError(`The compiler arguments leave no PTX for ${path}. Choose the target with --arch.`);
+  const text = await compileToPtx(path, request, context);
   return new KernelTarget(text, `${basename(path, extname(path))}.ptx`, request, context.cwd);
 }
 
@@ -105,4 +110,13 @@ export async function prepare(request: ProgramRequest, listener: BuildListener):
   const alone =
     paths.some(isPtx) || request.params?.length || KERNEL_SETTINGS.some((name) => request[name] !== undefined);
   return (alone ? prepareKernel : prepareProgram)(paths, request, context);
+}
+
+/** The device code of the request's one source, as a run would compile it. Rejects as `prepare` does. */
+export async function ptxOfSource(request: ProgramRequest, listener: BuildListener): Promise<string> {
+  const context = contextOf(request, listener);
+  const path = resolve(context.cwd, request.program[0]);
+  const problem = languageOf(path) === 'cu' ? platformProblem(process.platform) : `${path} is not a .cu file.`;
+  if (problem) throw new UserError(problem);
+  return compileToPtx(path, request, context);
 }

@@ -29,6 +29,7 @@ export class AccessResolver {
     const [read, write] = [form.kind !== 'store', writes(form)];
     const places = new Map<number, number>();
     let faulty = 0;
+    this.observer.warpAccesses.next();
     for (let rest = lanes; rest; rest &= rest - 1) {
       const lane = lowestLane(rest);
       const address = this.upperWord(form, lane) * 2 ** 32 + (heap.word(ROWS.address + 4 * lane) >>> 0);

@@ -8,6 +8,7 @@ import type { PlacedObject } from './objects';
 import { windowOf } from './thread-memory';
 import type { LaneAccess } from './tracer';
 import type { Warp } from './warp';
+import { WarpAccesses } from './warp-accesses';
 import { matches, type Watch, type WatchHit } from './watches';
 
 function guardHolds(guard: Operand | undefined, frame: Frame): boolean {
@@ -21,6 +22,7 @@ function registerBytes(frame: Frame, register: Register, size: number): Uint8Arr
 
 /** Gathers what one instruction touches while it runs as a step of its own, for watches and the tracer. */
 export class Observer {
+  readonly warpAccesses = new WarpAccesses();
   private pc: number | undefined;
   private accesses: LaneAccess[] = [];
   /** Each hit, with the way to read its bytes again. */
@@ -36,6 +38,7 @@ export class Observer {
     if (!tracer && watches.ofFrames.all.length === 0) return;
     const place = code.locate(pc);
     if (!this.again && !place.synthetic && !(pc & 1)) tracer?.instruction?.(warp, pc, lanes);
+    if (!tracer?.access && watches.ofFrames.all.length === 0) return;
     compiler.prepareStep(pc);
     const touches = place.function.footprints.get(pc) ?? [];
     const watched = watches.ofFrames.testFor(place.function);
@@ -62,6 +65,7 @@ export class Observer {
   /** For each lane of an access, before it is made. Says whether it must be made as a step of its own instead. */
   sees(warp: Warp, access: LaneAccess, object: PlacedObject): boolean {
     if (this.pc === undefined) return this.watchesOn(warp, access, object, undefined).length > 0;
+    if (this.machine.tracer?.warpAccess) this.warpAccesses.add(access, object);
     this.note(warp, access, object, undefined);
     return false;
   }
@@ -70,9 +74,13 @@ export class Observer {
     const { pc, accesses, hits } = this;
     this.pc = undefined;
     this.again = !completed;
+    const { tracer } = this.machine;
+    if (tracer?.warpAccess) {
+      for (const access of this.warpAccesses.take()) if (completed) tracer.warpAccess(warp, pc!, access);
+    }
     if (accesses.length + hits.length === 0) return undefined;
     [this.accesses, this.hits] = [[], []];
-    if (completed && accesses.length > 0) this.machine.tracer?.access?.(warp, pc!, accesses);
+    if (completed && accesses.length > 0) tracer?.access?.(warp, pc!, accesses);
     return completed && hits.length > 0
       ? hits.map(([hit, read]) => ({ ...hit, after: read() ?? hit.before }))
       : undefined;
@@ -80,7 +88,7 @@ export class Observer {
 
   private note(warp: Warp, access: LaneAccess, object: PlacedObject | undefined, register: Register | undefined): void {
     const { lane, address, size } = access;
-    if (this.machine.tracer && !register) this.accesses.push(access);
+    if (this.machine.tracer?.access && !register) this.accesses.push(access);
     for (const [watch, shift] of this.watchesOn(warp, access, object, register)) {
       const frame = register && warp.frames(lane)[0];
       const read = (): Uint8Array | undefined =>
