@@ -46,6 +46,7 @@ export type WarpValue =
   | 'smid'
   | 'nsmid'
   | 'gridid'
+  | `envreg${1 | 2}`
   | 'dynamic_smem_size'
   | 'total_smem_size';
 export type LaneValue = `tid.${Axis}` | 'laneid' | 'lanemask_eq';

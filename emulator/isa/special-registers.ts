@@ -32,7 +32,7 @@ const ZERO = /^(?:n?(?:tid|ctaid)\.w|pm[0-7](?:_64)?|envreg(?:0|[3-9]|[12]\d|3[0
 
 function lookUp(name: string, machine: Emitter): Word | Int | undefined {
   if (/^(tid\.[xyz]|laneid|lanemask_eq)$/.test(name)) return machine.laneValue(name as LaneValue);
-  if (/^((ntid|n?ctaid)\.[xyz]|warpid|n?smid|gridid|(dynamic|total)_smem_size)$/.test(name)) {
+  if (/^((ntid|n?ctaid)\.[xyz]|warpid|n?smid|gridid|envreg[12]|(dynamic|total)_smem_size)$/.test(name)) {
     return machine.warpValue(name as WarpValue);
   }
   if (Object.hasOwn(DERIVED, name)) return DERIVED[name](machine);

@@ -68,6 +68,8 @@ export const STATE = fields(0, 4, [
   'nctaid.z',
   'nsmid',
   'gridid',
+  'envreg1',
+  'envreg2',
   'dynamic_smem_size',
   'total_smem_size',
 ]);

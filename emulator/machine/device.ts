@@ -1,4 +1,6 @@
 import type { PtxModule } from '../ptx/syntax';
+import { alignUp } from '../ptx/types';
+import { BlockLayout } from './block-layout';
 import type { Caller } from './caller';
 import type { CodePlace } from './code-space';
 import type { DeviceFunction } from './device-function';
@@ -7,6 +9,7 @@ import { Launch, type LaunchShape } from './launch';
 import { Machine, type DeviceOptions } from './machine';
 import type { MallocHeap } from './malloc';
 import { Module } from './module';
+import { capacityFor } from './scheduler';
 import type { Textures } from './textures';
 import type { Tracer } from './tracer';
 import type { Traps } from './traps';
@@ -67,6 +70,13 @@ export class Device {
   launch(kernel: DeviceFunction, shape: LaunchShape, parameters: Uint8Array): Launch {
     this.running?.abort();
     return (this.running = new Launch(this.machine, kernel, shape, parameters, this.stackBytes));
+  }
+
+  /** How many blocks of a launch would be resident at once. */
+  residentBlocks(kernel: DeviceFunction, threads: number, dynamicBytes: number): number {
+    const shared = alignUp(kernel.staticSharedBytes, 16) + dynamicBytes;
+    const checked = this.machine.checks !== undefined;
+    return capacityFor(new BlockLayout(kernel.resources, this.stackBytes, [threads, 1, 1], shared, checked));
   }
 
   /** Defines a function that kernels declare as external. It runs for one thread after another, and gives the result. */

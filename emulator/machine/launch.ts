@@ -16,6 +16,8 @@ export interface LaunchShape {
   readonly block: Dim3;
   /** Dynamic shared memory. */
   readonly sharedBytes: number;
+  /** For a cooperative launch: the address of the zeroed words with which its blocks wait for each other. */
+  readonly workspace?: number;
 }
 
 /** A launch that the device refuses. */
@@ -178,6 +180,8 @@ export class Launch {
       heap.setWord(STATE['ntid.x'] + 4 * axis, shape.block[axis]);
       heap.setWord(STATE['nctaid.x'] + 4 * axis, shape.grid[axis]);
     }
+    heap.setWord(STATE.envreg1, Math.floor((shape.workspace ?? 0) / 2 ** 32));
+    heap.setWord(STATE.envreg2, (shape.workspace ?? 0) % 2 ** 32);
     heap.setWord(STATE.nsmid, LIMITS.multiprocessors);
     heap.setWord(STATE.gridid, ++machine.launches);
     heap.setWord(STATE.dynamic_smem_size, shape.sharedBytes);

@@ -1,5 +1,6 @@
 import { lowestLane } from '../isa/lanes';
 import { Block } from './block';
+import type { BlockLayout } from './block-layout';
 import type { Launch } from './launch';
 import { LIMITS, volume } from './limits';
 import type { Machine } from './machine';
@@ -12,6 +13,12 @@ import type { Warp } from './warp';
 const QUANTUM = 2 ** 21;
 /** Resident blocks beyond the first may take this much of the heap. */
 const RESIDENT_BYTES = 2 ** 29;
+
+/** How many blocks may be resident at once. */
+export function capacityFor({ warps, bytes }: BlockLayout): number {
+  const each = Math.min(LIMITS.blocksPerMultiprocessor, Math.floor(LIMITS.threadsPerMultiprocessor / (32 * warps)));
+  return Math.min(LIMITS.multiprocessors * each, 1 + Math.floor(RESIDENT_BYTES / bytes));
+}
 
 /** The numbers below `count`, in an order that depends only on the seed. */
 function shuffled(count: number, seed: number): number[] {
@@ -48,12 +55,8 @@ export class Scheduler {
   ) {
     const { layout, shape } = launch;
     const { seed } = machine.options;
-    const each = Math.min(
-      LIMITS.blocksPerMultiprocessor,
-      Math.floor(LIMITS.threadsPerMultiprocessor / (32 * layout.warps)),
-    );
     this.total = volume(shape.grid);
-    this.capacity = Math.min(LIMITS.multiprocessors * each, 1 + Math.floor(RESIDENT_BYTES / layout.bytes));
+    this.capacity = capacityFor(layout);
     this.warpOrder = seed === undefined ? undefined : shuffled(layout.warps, ~seed);
     this.admit();
   }
