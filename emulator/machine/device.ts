@@ -1,4 +1,5 @@
 import type { PtxModule } from '../ptx/syntax';
+import { BlockLayout } from './block-layout';
 import type { Caller } from './caller';
 import type { CodePlace } from './code-space';
 import type { DeviceFunction } from './device-function';
@@ -9,6 +10,8 @@ import type { LaunchShape } from './launch-shape';
 import { Machine, type DeviceOptions } from './machine';
 import type { MallocHeap } from './malloc';
 import { Module } from './module';
+import { capacityFor } from './scheduler';
+import { dynamicOffset } from './shared-memory';
 import type { Textures } from './textures';
 import type { Tracer } from './tracer';
 import type { Traps } from './traps';
@@ -68,6 +71,13 @@ export class Device {
   launch(kernel: DeviceFunction, shape: LaunchShape, parameters: Uint8Array): Launch {
     this.running?.abort();
     return (this.running = new Launch(this.machine, kernel, shape, parameters, this.stackBytes));
+  }
+
+  /** How many blocks of a launch would be resident at once. */
+  residentBlocks(kernel: DeviceFunction, threads: number, dynamicBytes: number): number {
+    const shared = dynamicOffset(kernel.staticSharedBytes) + dynamicBytes;
+    const checked = this.machine.checks !== undefined;
+    return capacityFor(new BlockLayout(kernel.resources, this.stackBytes, [threads, 1, 1], shared, checked));
   }
 
   /** Defines a function that kernels declare as external. It runs for one thread after another, and gives the result. */

@@ -63,6 +63,8 @@ export class Grid {
       heap.setWord(STATE['ntid.x'] + 4 * axis, shape.block[axis]);
       heap.setWord(STATE['nctaid.x'] + 4 * axis, shape.grid[axis]);
     }
+    heap.setWord(STATE.envreg1, Math.floor((shape.workspace ?? 0) / 2 ** 32));
+    heap.setWord(STATE.envreg2, (shape.workspace ?? 0) % 2 ** 32);
     heap.setWord(STATE.nsmid, LIMITS.multiprocessors);
     heap.setWord(STATE.gridid, launch.id);
     heap.setWord(STATE.dynamic_smem_size, shape.sharedBytes);

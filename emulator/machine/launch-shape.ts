@@ -6,6 +6,8 @@ export interface LaunchShape {
   readonly block: Dim3;
   /** Dynamic shared memory. */
   readonly sharedBytes: number;
+  /** For a cooperative launch: the address of the zeroed words with which its blocks wait for each other. */
+  readonly workspace?: number;
 }
 
 /** A launch that the device refuses. */
