@@ -2,9 +2,16 @@ import { DEBUGGED, debugging, timeUntil } from './debugging';
 import type { Score } from './report';
 
 const [BLOCKS, THREADS] = [900, 256];
-const HEAVY =
-  'blockIdx.x == 900 || ((key ^ key >> 29) * 0xbf58476d1ce4e5b9 + sum) % 1000003 == 1000004 + round || ' +
-  'sqrtf(values[cells[i].next] * cells[i].weight + values[i]) < -1';
+const LAST = `blockIdx.x == ${BLOCKS}`;
+const READS = 'sqrtf(values[cells[i].next] * cells[i].weight + values[i]) < -1';
+const HASH = '((key ^ key >> 29) * 0xbf58476d1ce4e5b9 + sum) % 1000003 == 1000004 + round';
+const CONDITIONS = [
+  ['indices', `${LAST} && threadIdx.x == 5`, 1000, 100],
+  ['reads through pointers', `${LAST} || ${READS}`, 50, 5],
+  ['a 64-bit hash', `${LAST} || ${HASH}`, 50, 5],
+  ['the reads and the hash', `${LAST} || ${HASH} || ${READS}`, 50, 5],
+  ['registers', `${LAST} || %r1 + %r2 == 0xffffffff`, 50, 5],
+] as const;
 
 /** Millions of lane tests a second, counting the kernel's own time. The condition first holds in the last block. */
 function rate(condition: string, rounds: number): Promise<number> {
@@ -16,10 +23,10 @@ function rate(condition: string, rounds: number): Promise<number> {
 }
 
 export async function measureConditions(): Promise<Score[]> {
-  const common = { unit: ' M/s', bound: 'at least' } as const;
-  const plain = await rate('blockIdx.x == 900 && threadIdx.x == 5', 1000);
-  return [
-    { ...common, what: 'lane tests of a false condition on indices', value: plain, limit: 100 },
-    { ...common, what: 'lane tests of a heavy false condition', value: await rate(HEAVY, 50), limit: 5 },
-  ];
+  const scores: Score[] = [];
+  for (const [name, condition, rounds, limit] of CONDITIONS) {
+    const what = `lane tests of a false condition: ${name}`;
+    scores.push({ what, value: await rate(condition, rounds), unit: ' M/s', bound: 'at least', limit });
+  }
+  return scores;
 }

@@ -10,15 +10,7 @@ import { placeEverywhere, type BreakpointSite } from './placement';
 import { Program } from './program';
 import { Session, type Happening, type SessionListener, type Supervisor } from './session';
 import type { Sources } from './sources';
-import {
-  callDepth,
-  isLanding,
-  planInstructionStep,
-  planStep,
-  stepToOwnCode,
-  type StepKind,
-  type StepUnit,
-} from './stepping';
+import { callDepth, planInstructionStep, planStep, stepToOwnCode, type StepKind, type StepUnit } from './stepping';
 import { Stop, type StopCause } from './stop';
 import { HOST, threadOf, Threads, type FocusRequest, type Thread } from './threads';
 import { Traps } from './traps';

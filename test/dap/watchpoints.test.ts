@@ -3,6 +3,7 @@ import { needsCompiler } from '../support/compiler';
 import { program, withEditor, type Editor } from '../support/dap';
 
 const watched = program('watched.cu');
+const managed = program('managed.cu');
 const square = program('square.ptx');
 const at = (marker: string) => `at watched.cu:${watched.line(marker)}`;
 const thread = (t: number) => `block (0,0,0) thread (${t},0,0)`;
@@ -52,6 +53,12 @@ describe('data breakpoints', () => {
       assert.deepEqual(await editor.hitsToTheEnd(), [`${thread(2)} wrote total ${at('again')}: 12 → 15`]);
     });
 
+    it("follow a pointer into its caller's array", async () => {
+      await stopAt('bump', 5);
+      await editor.watch('values[1]');
+      assert.deepEqual(await editor.hitsToTheEnd(), [`${thread(5)} wrote values[1] ${at('bump')}: 15 → 16`]);
+    });
+
     it('end, and say so, when the call of a watched local returns', async () => {
       await stopAt('round', 5);
       await editor.watch('result', { condition: 'result > 5' });
@@ -65,7 +72,7 @@ describe('data breakpoints', () => {
 
     it("watch every thread's own copy of a local array", async () => {
       await stopAt('call-add', 0);
-      await editor.watch({ name: 'table', mode: 'all' }, { condition: 't == 6 || t == 7' });
+      await editor.watch({ name: 'table', mode: 'all' }, { condition: 't == 6 || t == 7', hitCondition: '1' });
       await editor.hitsToTheEnd();
       assert.deepEqual(editor.output('console').trim().split('\n'), [
         `${thread(6)} wrote table[2] ${at('table')}: 0 → 18`,
@@ -139,6 +146,14 @@ describe('data breakpoints', () => {
       assert.deepEqual(await editor.view('Watchpoints'), { [`${id}: *out@8`]: '1 read, 4 writes' });
       assert.deepEqual(await editor.view('Watchpoints', `${id}: *out@8`), { threads: 'all', 'last hit': last });
       assert.equal(editor.output('console'), `*out@8: 1 read, 4 writes. Last: ${last}\n`);
+    });
+
+    it('see what the host has stored in managed memory', async () => {
+      await editor.debug(managed, { copy: { hitCondition: '1' } });
+      await editor.watch('values[8]');
+      assert.equal(await editor.go(), 'data breakpoint in host code @launch');
+      assert.match(editor.lastStop.text!, /^the host, some time before this \w+, wrote values\[8\] at .*: 0 → 2.5$/);
+      assert.deepEqual(await editor.hitsToTheEnd(), []);
     });
 
     it('give up a local at a restart', async () => {

@@ -15,7 +15,11 @@ export class Column {
   readonly wide: boolean;
   readonly signed: boolean;
 
-  constructor(type: Type) {
+  constructor(
+    type: Type,
+    /** Whether all its lanes always hold one value. */
+    readonly uniform = false,
+  ) {
     this.wide = isWide(type);
     this.signed = type.kind === 'integer' && type.signed;
   }

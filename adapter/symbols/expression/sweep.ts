@@ -15,7 +15,7 @@ export type Sweep = (thread: Thread, lanes: number) => Column;
 export type SweepMaker = () => Sweep;
 
 function laneByLane(type: Type, load: Load, uniform: boolean): Sweep {
-  const result = new Column(type);
+  const result = new Column(type, uniform);
   let held: Scalar | undefined;
   return (thread, lanes) => {
     for (let rest = uniform ? 0 : lanes; rest !== 0; rest &= rest - 1) {
@@ -154,8 +154,10 @@ export function gathering(type: ScalarType, addresses: Sweep, read: (thread: Thr
   const raw = result.words;
   const decode = decoding(type);
   return (thread, lanes) => {
-    const places = addresses(thread, lanes).numbers();
+    const column = addresses(thread, lanes);
+    const places = column.numbers();
     const window = thread.warp!.windowAt(lowestLane(lanes), places[lowestLane(lanes)]);
+    if (window && column.uniform && copyRow(window, places[0], type, result)) return result;
     const missed = window ? copyWords(window, places, type.size, lanes, raw) : lanes;
     for (let rest = missed; rest !== 0; rest &= rest - 1) {
       const lane = (thread.lane = lowestLane(rest));
@@ -169,6 +171,25 @@ export function gathering(type: ScalarType, addresses: Sweep, read: (thread: Thr
 }
 
 type Window = NonNullable<ReturnType<Warp['windowAt']>>;
+
+/** Reads a whole word or two at one address, as for a variable. Says whether it could. */
+function copyRow(window: Window, address: number, { kind, size }: ScalarType, result: Column): boolean {
+  const { words, wordStride, laneStride } = window;
+  const offset = address - window.address;
+  if (size < 4 || offset < 0 || offset + size > window.size || (offset & 3) !== 0) return false;
+  const first = (window.first + (offset >>> 2) * wordStride) | 0;
+  const { doubles, words: raw } = result;
+  if (size === 4 && kind !== 'float' && result.signed) {
+    for (let lane = 0; lane < 32; lane++) doubles[lane] = words[first + lane * laneStride];
+    return true;
+  }
+  for (let lane = 0; lane < 32; lane++) {
+    raw[2 * lane] = words[first + lane * laneStride];
+    if (size === 8) raw[2 * lane + 1] = words[first + wordStride + lane * laneStride];
+  }
+  if (size === 4) (kind === 'float' ? decodeFloats : decodeIntegers)(result);
+  return true;
+}
 
 /** Two words of `raw` belong to each lane. Returns the lanes that are misaligned or outside the window. */
 function copyWords(window: Window, places: Float64Array, size: number, lanes: number, raw: Int32Array): number {

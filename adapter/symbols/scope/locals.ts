@@ -32,10 +32,15 @@ export interface Local {
 }
 
 function inFrame(type: Type, symbol: string, offset: number): Operand {
+  let last: { launch: object; stack: number; address: number } | undefined;
   const address = oncePerThread(({ frame }) => {
+    const { stack, warp } = frame;
+    // A condition asks in every warp, and nearly always gets the same answer.
+    if (last?.stack === stack && last.launch === warp.block.launch) return last.address;
     const base = frame.addressOf(symbol);
     if (base === undefined) throw new Unknown(`The compiler did not keep ${symbol}`, 'unavailable');
-    return frame.pointerTo(base + offset);
+    last = { launch: warp.block.launch, stack, address: frame.pointerTo(base + offset) };
+    return last.address;
   });
   return inMemory(type, address, false, () => addressesOf(address, true));
 }

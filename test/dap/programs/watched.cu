@@ -17,6 +17,10 @@ __device__ void add(int& total, int amount) {
   total += amount; // @add
 }
 
+__device__ void bump(int* values, int index) {
+  values[index]++; // @bump
+}
+
 __device__ int triple(int value) {
   int result = 0; // @zero
   for (int i = 0; i < 3; i++) {
@@ -36,6 +40,8 @@ __global__ void work(float* out, unsigned char* bytes, const __grid_constant__ S
   sum *= weights[t % 4]; // @constant
   reinterpret_cast<float4*>(out)[t] = make_float4(sum, 1, 2, table[1]); // @vector
   bytes[t] = t + 1; // @byte
+  bump(table, 2);
+  bump(table, 1);
   if (t == 0) flags.high = 9; // @flag
 }
 
@@ -54,4 +60,6 @@ int main() {
   cudaMemset(out, 0, sizeof values); // @memset
   const int heavier[4] = {1, 2, 30, 4};
   cudaMemcpyToSymbol(weights, heavier, sizeof heavier); // @symbol
+  cudaFree(out);
+  cudaFree(bytes);
 }
