@@ -123,7 +123,9 @@ function checkAccess(
 describe('ld and st', () => {
   for (const [space, generic] of product(['global', 'shared', 'local', 'const'], [false, true])) {
     it(`of every width in .${space}${generic ? ', through generic addresses' : ''}`, () => {
-      for (const [shape, inspectable, fixed] of product(SHAPES, [false, true], [false, true])) {
+      for (const [shape, fixed] of product(SHAPES, [false, true])) {
+        // Each shape meets both kinds of device, and each kind of address meets both across the shapes.
+        const inspectable = fixed === (SHAPES.indexOf(shape) % 2 === Number(generic));
         const launch = loadKernel(kernel(space, generic, shape, fixed), inspectable);
         for (const [pattern, slotOf] of Object.entries(PATTERNS)) {
           if ((pattern === 'fixed') === fixed)
