@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
 import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './configuration';
+import { PtxLanguage } from './language/client';
+import { PtxView } from './language/ptx-view';
 import { Problems } from './problems';
+import { ProfileAnnotations } from './profile/annotations';
 
 function startAdapter(context: vscode.ExtensionContext): vscode.DebugAdapterExecutable {
   // On the desktop, the editor's own executable stands in for Node.
@@ -11,16 +14,19 @@ function startAdapter(context: vscode.ExtensionContext): vscode.DebugAdapterExec
 }
 
 /** A menu passes the file that it belongs to. The Command Palette passes nothing. */
-async function launchFile(noDebug: boolean, given?: vscode.Uri): Promise<boolean> {
+async function launchFile(noDebug: boolean, given?: vscode.Uri, attributes = {}): Promise<boolean> {
   const file = given ?? vscode.window.activeTextEditor?.document.uri;
   const folder = file && vscode.workspace.getWorkspaceFolder(file);
-  return vscode.debug.startDebugging(folder, fileConfiguration(file), { noDebug });
+  return vscode.debug.startDebugging(folder, { ...fileConfiguration(file), ...attributes }, { noDebug });
 }
 
 export function activate(context: vscode.ExtensionContext): void {
   const problems = new Problems();
   context.subscriptions.push(
     problems,
+    new PtxLanguage(context.asAbsolutePath('dist/ptx-server.js')),
+    new PtxView(context.asAbsolutePath('dist/warpstep.js')),
+    new ProfileAnnotations(),
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, { createDebugAdapterTracker: () => problems }),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, new ConfigurationProvider(context.workspaceState)),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {
@@ -28,5 +34,8 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.commands.registerCommand('warpstep.debugFile', (file?: vscode.Uri) => launchFile(false, file)),
     vscode.commands.registerCommand('warpstep.runFile', (file?: vscode.Uri) => launchFile(true, file)),
+    vscode.commands.registerCommand('warpstep.profileFile', (file?: vscode.Uri) =>
+      launchFile(true, file, { profile: true, optimize: true }),
+    ),
   );
 }

@@ -20,7 +20,12 @@ const DEMANGLER: Plugin = {
 
 const OPTIONS = {
   absWorkingDir: ROOT,
-  entryPoints: { warpstep: 'adapter/cli/main.ts', extension: 'extension/main.ts', library: 'adapter/library/index.ts' },
+  entryPoints: {
+    warpstep: 'adapter/cli/main.ts',
+    extension: 'extension/main.ts',
+    'ptx-server': 'extension/language/server/main.ts',
+    library: 'adapter/library/index.ts',
+  },
   outdir: 'dist',
   bundle: true,
   platform: 'node',

@@ -1,0 +1,18 @@
+import { sourcePath, realPath } from '../../adapter/symbols/lines/paths';
+import { parsePtx, type SourceLocation } from '../../emulator/index';
+
+/** For each line of a source, the lines of PTX that come from it or from what it inlines. Both count from 1. */
+export function ptxLinesOf(ptx: string, source: string): Map<number, number[]> {
+  const { files, functions } = parsePtx(ptx, source);
+  const wanted = realPath(source);
+  const numbers = new Set(
+    [...files].filter(([, path]) => realPath(sourcePath(path, source)) === wanted).map(([n]) => n),
+  );
+  const lines = new Map<number, Set<number>>();
+  for (const instruction of [...functions.values()].flatMap(({ body }) => body?.instructions ?? [])) {
+    for (let place: SourceLocation | undefined = instruction.source; place; place = place.inlinedAt) {
+      if (numbers.has(place.file)) lines.set(place.line, (lines.get(place.line) ?? new Set()).add(instruction.line));
+    }
+  }
+  return new Map([...lines].map(([line, found]) => [line, [...found].sort((a, b) => a - b)]));
+}
