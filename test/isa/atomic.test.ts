@@ -27,7 +27,7 @@ type Place = (typeof PLACES)[number];
 /** Each type in both spaces, one of them through generic addresses. Which one alternates. */
 const placed = (types: string[]) =>
   types.flatMap((type, i) =>
-    ['global', 'shared'].map((space, j) => [{ space, generic: (i + j) % 2 === 0 }, type] as const),
+    (['global', 'shared'] as const).map((space, j) => [{ space, generic: (i + j) % 2 === 0 }, type] as const),
   );
 
 /** Leaves the address of a zeroed or scratch array in `%rd8`. */
