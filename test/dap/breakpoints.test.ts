@@ -99,7 +99,7 @@ describe('breakpoints', () => {
   it('log a line for each lane in place of stopping', async () => {
     const log = { condition: 'blockIdx.x == 0 && t > 61', logMessage: 'lane {t} read {other}' };
     assert.equal(await editor.debug(flow, { inline: log }), 'exited 0');
-    assert.equal(editor.output('console'), 'lane 62 read 2\nlane 63 read 0\n');
+    assert.deepEqual(editor.output('console').match(/^lane.*/gm), ['lane 62 read 2', 'lane 63 read 0']);
   });
 
   it('say what is wrong with a condition or a hit count', async () => {

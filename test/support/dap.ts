@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { DebugClient } from '@vscode/debugadapter-testsupport';
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { afterEach, beforeEach } from 'mocha';
 import { TEST_ENV, WARPSTEP } from './cli';
 
 type Options = Omit<DebugProtocol.SourceBreakpoint, 'line'>;
