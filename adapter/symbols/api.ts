@@ -1,4 +1,13 @@
-import type { DeviceFunction, Frame, Launch, LocalArray, MemoryObject, Module, Register, Warp } from '../../emulator/index';
+import type {
+  DeviceFunction,
+  Frame,
+  Launch,
+  LocalArray,
+  MemoryObject,
+  Module,
+  Register,
+  Warp,
+} from '../../emulator/index';
 import type { Type } from './types';
 
 export interface SourceLine {
