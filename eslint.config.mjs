@@ -17,6 +17,12 @@ const EDITOR = { regex: '^vscode$', message: 'Only extension/ knows the editor.'
 const NO_SYSTEM = 'The emulator knows no file system or process.';
 const SYSTEM = { regex: '^(node:)?(fs|path|os|net|process|child_process|worker_threads)(/|$)', message: NO_SYSTEM };
 
+const UNMARKED_WRITE = {
+  selector:
+    'MemberExpression[property.name=/^(set|fill|copyWithin)$/] CallExpression[callee.property.name=/^(bytes|peek)$/]',
+  message: 'The checks would take these bytes for unwritten. Use memory.write or DeviceAccess.write.',
+};
+
 const forbid = (files, ...patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 const adapterLayer = (files, above) =>
   forbid([files], folders([...TOOLING, 'extension', ...above]), EMULATOR_INSIDES, EDITOR);
@@ -43,6 +49,11 @@ export default defineConfig(
       eqeqeq: 'error',
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
+  },
+
+  {
+    files: ['adapter/**'],
+    rules: { 'no-restricted-syntax': ['error', UNMARKED_WRITE] },
   },
 
   forbid(['bench/**', 'scripts/**'], EMULATOR_INSIDES),
