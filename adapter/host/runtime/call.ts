@@ -16,6 +16,10 @@ export class Cursor {
     return this.u32() + this.u32() * 2 ** 32;
   }
 
+  exact(): bigint {
+    return this.bytes.readBigUInt64LE((this.offset += 8) - 8);
+  }
+
   sized(): Buffer {
     const length = this.u64();
     return this.bytes.subarray(this.offset, (this.offset += length));
@@ -54,6 +58,11 @@ export const TYPES = {
   size: byValue('size_t', (cursor) => cursor.u64()),
   /** Handles too. */
   pointer: byValue('void *', (cursor) => cursor.u64()),
+  /** A value of which every bit counts. */
+  u64: byValue('uint64_t', (cursor) => cursor.exact()),
+  extent: byValue('extent', (cursor): Dim3 => [cursor.u64(), cursor.u64(), cursor.u64()]),
+  /** `cudaPitchedPtr`: the address, the pitch, the width and the rows of a plane. */
+  pitched: byValue('pitched', (cursor) => [cursor.u64(), cursor.u64(), cursor.u64(), cursor.u64()] as const),
   dim3: byValue('dim3', (cursor): Dim3 => [cursor.u32(), cursor.u32(), cursor.u32()]),
   string: withLength(
     'const char *',
@@ -70,7 +79,7 @@ export const TYPES = {
   ),
 };
 
-type Parameters = Readonly<Record<string, keyof typeof TYPES>>;
+export type Parameters = Readonly<Record<string, keyof typeof TYPES>>;
 export type Arguments<P extends Parameters> = {
   readonly [Name in keyof P]: ReturnType<(typeof TYPES)[P[Name]]['read']>;
 };

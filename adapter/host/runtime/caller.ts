@@ -4,6 +4,7 @@ import { CudaError } from './status';
 
 /** Up to this size, bytes are copied into the reply, to save a system call. */
 const BATCH_BYTES = 65536;
+const PAGE_BYTES = 4096;
 
 function writeU64(bytes: Buffer, value: number, offset: number): void {
   bytes.writeUInt32LE(value >>> 0, offset);
@@ -24,7 +25,11 @@ export class Caller {
   private batchBytes = 0;
   private readonly kept = new Map<string, number>();
 
-  constructor(readonly channel: Channel) {}
+  constructor(
+    readonly channel: Channel,
+    /** Serves the calls that a host function makes, until it has returned. */
+    private readonly awaitReturn: () => Promise<void>,
+  ) {}
 
   /** Queues a command. `payload` is read when the queue is sent, at the latest on the way out of the call. */
   command(command: Command, first = 0, length = 0, twin = 0, payload?: Uint8Array): void {
@@ -85,14 +90,43 @@ export class Caller {
     this.set(address, BigUint64Array.of(BigInt(value)));
   }
 
-  /** The address of a copy of the bytes that lasts as long as the process. */
+  /** The address of a new copy of the bytes, which lasts as long as the process. */
+  lodge(bytes: Buffer): Promise<number> {
+    this.command('KEEP', 0, bytes.length, 0, bytes);
+    return this.answer();
+  }
+
+  /** The same for bytes that the program only reads, so that equal ones can share a copy. */
   async keep(bytes: Buffer): Promise<number> {
     const key = bytes.toString('latin1');
-    if (!this.kept.has(key)) {
-      this.command('KEEP', 0, bytes.length, 0, bytes);
-      this.kept.set(key, await this.answer());
-    }
+    if (!this.kept.has(key)) this.kept.set(key, await this.lodge(bytes));
     return this.kept.get(key)!;
+  }
+
+  keepText(text: string): Promise<number> {
+    return this.keep(Buffer.from(`${text}\0`));
+  }
+
+  /** Reads up to a zero byte, and never past the page that holds it. */
+  async readText(address: number): Promise<string> {
+    const pieces: Buffer[] = [];
+    for (;;) {
+      const piece = await this.read(address, PAGE_BYTES - (address % PAGE_BYTES));
+      const end = piece.indexOf(0);
+      if (end >= 0) return Buffer.concat([...pieces, piece.subarray(0, end)]).toString();
+      pieces.push(piece);
+      address += piece.length;
+    }
+  }
+
+  /** Runs a function of the program in the calling thread, and gives its result. Its second argument is 0. */
+  async callBack(callback: number, [first, third]: readonly [bigint, bigint]): Promise<number> {
+    const { call } = this;
+    this.command('CALL', callback, 0, 0, new Uint8Array(BigUint64Array.of(first, 0n, third).buffer));
+    this.flush();
+    await this.awaitReturn();
+    this.call = call;
+    return this.answer();
   }
 
   private takeBatch(): Uint8Array {

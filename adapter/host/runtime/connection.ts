@@ -6,9 +6,21 @@ import { type Call, Cursor, TYPES } from './call';
 import { Caller } from './caller';
 import type { Channel } from './channel';
 import { Context } from './context';
-import { codeOf, CudaError } from './status';
+import { codeOf, CudaError, describeDriverCode, driverCodeOf } from './status';
 
 type Stream = 'stdout' | 'stderr';
+
+/** What each call's name says, worked out once. */
+const CALLS = API.map(([name, call]) => ({
+  ...call,
+  name: name.replace(/^__|_v\d|_ptsz$/g, ''),
+  isDriver: /^cu[A-Z]/.test(name),
+  startsDriver: /^(cuda|cuInit)/.test(name),
+  needsDriver: /^cu(?!Init|GetError|DriverGetVersion)[A-Z]/.test(name),
+  readers: Object.entries(call.parameters).map(([parameter, type]) => ({ parameter, read: TYPES[type].read })),
+}));
+
+type Served = (typeof CALLS)[number];
 
 function isRedirected(thread: number, descriptor: number): boolean {
   try {
@@ -33,6 +45,7 @@ export function threadOf(request: Buffer): number {
 export class Connection {
   private readonly caller: Caller;
   private readonly context: Context;
+  private callbackDepth = 0;
   /** Known for the length of one call. */
   private redirected: Partial<Record<Stream, boolean>> = {};
 
@@ -40,24 +53,24 @@ export class Connection {
     channel: Channel,
     private readonly executor: Executor,
   ) {
-    this.caller = new Caller(channel);
+    this.caller = new Caller(channel, () => this.serveCallback());
     this.context = new Context(executor, this.caller);
   }
 
   async serve(request: Buffer): Promise<void> {
     const cursor = new Cursor(request);
-    const [name, call] = API[cursor.u32()];
+    const call = CALLS[cursor.u32()];
     this.caller.thread = cursor.u32();
-    this.caller.call = name.replace(/^__|_v\d$/g, '');
+    this.caller.call = call.name;
     this.redirected = {};
     let result: number;
     try {
       result = (await this.invoke(call, cursor)) ?? 0;
     } catch (error) {
       if (!(error instanceof CudaError)) throw error;
-      this.context.lastErrors.set(this.caller.thread, error.status);
-      await this.report(name, error);
-      result = codeOf(error.status);
+      if (!call.isDriver) this.context.lastErrors.set(this.caller.thread, error.status);
+      result = (call.isDriver ? driverCodeOf : codeOf)(error.status);
+      await this.report(call.name, call.isDriver ? describeDriverCode(result)!.name : error.status, error);
     }
     this.caller.command('RETURN', result);
     this.caller.flush();
@@ -77,18 +90,36 @@ export class Connection {
     this.caller.flush();
   }
 
-  private invoke({ parameters, needsDevice, handle }: Call, cursor: Cursor): ReturnType<Call['handle']> {
-    const { stickyError } = this.context;
-    if (needsDevice && stickyError) throw new CudaError(stickyError, 'a kernel has faulted', { severity: 'none' });
-    const values: Record<string, unknown> = {};
-    for (const name in parameters) values[name] = TYPES[parameters[name]].read(cursor);
-    return handle(values as never, this.context, this.caller);
+  /** An empty request says that the host function has returned. */
+  private async serveCallback(): Promise<void> {
+    this.callbackDepth++;
+    for (let request; (request = await nextRequest(this.caller.channel)).length > 0;) await this.serve(request);
+    this.callbackDepth--;
   }
 
-  private async report(name: string, { status, message, reporting }: CudaError): Promise<void> {
+  private admit({ needsDevice, needsDriver, startsDriver, isDriver }: Served): void {
+    const { stickyError, contexts } = this.context;
+    contexts.initialised ||= startsDriver;
+    if (needsDriver && !contexts.initialised)
+      throw new CudaError('cudaErrorInitializationError', 'cuInit has not been called');
+    if (!needsDevice) return;
+    if (this.callbackDepth > 0)
+      throw new CudaError('cudaErrorNotPermitted', 'a host function that CUDA calls may not use the device');
+    if (stickyError) throw new CudaError(stickyError, 'a kernel has faulted', { severity: 'none' });
+    if (isDriver) contexts.current();
+    else contexts.enterRuntime();
+  }
+
+  private invoke(call: Served, cursor: Cursor): ReturnType<Call['handle']> {
+    this.admit(call);
+    const values: Record<string, unknown> = {};
+    for (const { parameter, read } of call.readers) values[parameter] = read(cursor);
+    return call.handle(values as never, this.context, this.caller);
+  }
+
+  private async report(call: string, status: string, { message, reporting }: CudaError): Promise<void> {
     const { severity = 'error', kernel } = reporting;
     if (severity === 'none') return;
-    const call = name.replace(/^__|_v\d$/g, '');
     const site = await this.context.sites.current();
     if (this.executor.stdio === 'capture') await drainOutput();
     await this.executor.finding({

@@ -2,53 +2,17 @@ import type { Device, DeviceFunction, Module, PlacedVariable } from '../../../em
 import type { Executor } from '../target';
 import { CallSites } from './call-site';
 import { DeviceAccess } from './device-access';
+import { DeviceRuntime } from './device-runtime/runtime';
 import type { Caller } from './caller';
+import { DriverContexts } from './driver/contexts';
+import { Graphs } from './graphs/graphs';
+import { Handles } from './handles';
+import { Pools } from './pools';
+import { type CudaEvent, type Stream, Streams } from './streams';
+import type { CudaArray } from './textures/arrays';
+import { TextureObjects } from './textures/objects';
 import { HostMemory } from './host-memory';
-import { CudaError, hex, type Status } from './status';
-
-/** 0 is the default stream, and 1 and 2 are `cudaStreamLegacy` and `cudaStreamPerThread`. */
-const LAST_BUILT_IN_STREAM = 2;
-
-interface Stream {
-  readonly flags: number;
-  readonly priority: number;
-}
-
-interface CudaEvent {
-  readonly timed: boolean;
-  recordedAt?: number;
-}
-
-/** Objects that the program holds by handle. A handle is never reused, so a stale one fails cleanly. */
-class Handles<Value> {
-  private readonly values = new Map<number, Value>();
-
-  constructor(
-    private readonly noun: string,
-    private next: number,
-  ) {}
-
-  add(value: Value): number {
-    this.values.set((this.next += 16), value);
-    return this.next;
-  }
-
-  get(handle: number): Value {
-    const value = this.values.get(handle);
-    if (value) return value;
-    const cause = `the ${this.noun} ${hex(handle)} was never created, or has been destroyed`;
-    throw new CudaError('cudaErrorInvalidResourceHandle', cause);
-  }
-
-  delete(handle: number): void {
-    this.get(handle);
-    this.values.delete(handle);
-  }
-
-  clear(): void {
-    this.values.clear();
-  }
-}
+import { CudaError, hex, invalidValue, type Status } from './status';
 
 /** The device code that an executable or a library has registered at once. */
 interface Image {
@@ -64,9 +28,21 @@ export class Context {
   readonly sites: CallSites;
   readonly access: DeviceAccess;
   readonly memory: HostMemory;
-  readonly modules = new Handles<Module>('module', 0x1000_0000);
-  readonly streams = new Handles<Stream>('stream', 0x2000_0000);
+  readonly streams: Streams;
+  readonly graphs: Graphs;
+  readonly contexts: DriverContexts;
+  pools = new Pools();
+  /** What the program has loaded for itself, as a `CUmodule` or a library. */
+  readonly modules = new Handles<readonly Module[]>('module', 0x1000_0000);
+  /** The texts that each `CUlinkState` has been given. */
+  readonly links = new Handles<string[]>('link', 0x9_0000_0000);
+  readonly functions = new Handles<DeviceFunction>('function', 0x7_0000_0000);
+  readonly arrays = new Handles<CudaArray>('array', 0x4000_0000);
   readonly events = new Handles<CudaEvent>('event', 0x3000_0000);
+  /** The handles of each one's levels. */
+  readonly mipmaps = new Handles<readonly number[]>('mipmapped array', 0x4800_0000);
+  readonly textures: TextureObjects;
+  readonly deviceRuntime: DeviceRuntime;
   readonly images = new Handles<Image>('fat binary', 0x0800_0000);
   readonly loaded: Module[] = [];
   /** These two are keyed by the address of the host's stand-in. */
@@ -76,7 +52,7 @@ export class Context {
   readonly lastErrors = new Map<number, Status>();
   /** The values that `cudaDeviceSetLimit` has changed. */
   readonly limits = new Map<number, number>();
-  deviceFlags = 0;
+  cacheConfig = 0;
   /** Set by a kernel's fault, and cleared only by `cudaDeviceReset`. */
   stickyError: Status | undefined;
   /** The time that the device's clock leaves out, in nanoseconds. */
@@ -90,10 +66,15 @@ export class Context {
     this.sites = new CallSites(caller);
     this.access = new DeviceAccess(executor, caller, this.sites);
     this.memory = new HostMemory(this);
+    this.textures = new TextureObjects(this.device.textures);
+    this.deviceRuntime = new DeviceRuntime(this);
+    this.streams = new Streams(caller);
+    this.graphs = new Graphs(this);
+    this.contexts = new DriverContexts(caller);
   }
 
   stream(handle: number): Stream {
-    return handle <= LAST_BUILT_IN_STREAM ? { flags: 0, priority: 0 } : this.streams.get(handle);
+    return this.streams.get(handle);
   }
 
   kernel(address: number): DeviceFunction {
@@ -109,11 +90,32 @@ export class Context {
     throw new CudaError('cudaErrorInvalidSymbol', cause);
   }
 
+  /** Frees device or managed memory, whether a call or a graph allocated it. */
+  async free(address: number): Promise<void> {
+    const { graphs, memory } = this;
+    if (!graphs.memory.has(address)) return memory.freeInCall(address, false);
+    if (!graphs.memory.unclaim(address))
+      throw invalidValue(`${hex(address)} belongs to a graph, and is not allocated now`);
+    await graphs.collect();
+  }
+
   async reset(): Promise<void> {
-    this.memory.freeAll();
+    this.memory.freeAll(this.contexts.primary);
+    this.device.mallocHeap.reset();
+    this.pools = new Pools();
     for (const module of this.loaded) module.resetVariables();
     await this.memory.restoreVariables();
-    for (const table of [this.streams, this.events, this.lastErrors, this.limits]) table.clear();
+    for (const table of [
+      this.streams,
+      this.graphs,
+      this.events,
+      this.arrays,
+      this.mipmaps,
+      this.textures,
+      this.lastErrors,
+      this.limits,
+    ])
+      table.clear();
     this.stickyError = undefined;
   }
 }

@@ -1,6 +1,8 @@
 import { type Allocation, GLOBAL_WINDOW, type GlobalMemory } from '../../../emulator/index';
 import { readU64 } from './caller';
 import type { Context } from './context';
+import type { DriverContext } from './driver/contexts';
+import { RegisteredMemory } from './registered-memory';
 import { Mirror } from './mirror';
 import { CudaError, hex, invalidValue } from './status';
 
@@ -17,13 +19,33 @@ export interface Place {
   publish?(): Promise<void>;
 }
 
+interface Details {
+  /** For pinned memory, as the program gave them. */
+  readonly flags?: number;
+  onFree?(): void;
+}
+
+interface Owned extends Details {
+  readonly allocation: Allocation;
+  readonly kind: MemoryKind;
+  readonly owner: DriverContext;
+}
+
+export interface Range {
+  readonly address: number;
+  readonly size: number;
+  readonly kind: MemoryKind;
+  readonly flags: number;
+}
+
 function inDeviceWindow(address: number): boolean {
   return address >= GLOBAL_WINDOW.start && address < GLOBAL_WINDOW.start + GLOBAL_WINDOW.size;
 }
 
 /** The allocations of one host process, and the exchange of those that both sides can address. */
 export class HostMemory {
-  private readonly owned = new Map<number, { allocation: Allocation; kind: MemoryKind }>();
+  private readonly owned = new Map<number, Owned>();
+  private readonly registered = new RegisteredMemory();
   private readonly mirrors = new Map<number, Mirror>();
   /** Pinned memory that the program has asked a device pointer for. */
   private readonly mapped = new Set<Mirror>();
@@ -36,7 +58,12 @@ export class HostMemory {
     this.memory = context.device.memory;
   }
 
-  async allocate(size: number, kind: MemoryKind): Promise<number> {
+  /** Whether a launch has anything to exchange with the host. */
+  get isShared(): boolean {
+    return this.mirrors.size > 0 || !this.registered.isEmpty;
+  }
+
+  async allocate(size: number, kind: MemoryKind, details: Details & { hostAddress?: number } = {}): Promise<number> {
     if (size === 0) return 0;
     const allocation = this.memory.allocate(size, { zeroed: kind !== 'device', unwritten: kind === 'device' });
     if (!allocation) {
@@ -44,19 +71,37 @@ export class HostMemory {
         severity: 'warning',
       });
     }
-    this.owned.set(allocation.address, { allocation, kind });
+    this.owned.set(allocation.address, { ...details, allocation, kind, owner: this.context.contexts.current() });
     await this.context.sites.recordOrigin(allocation);
-    if (kind !== 'device') await this.share(allocation.address, size);
+    if (kind !== 'device') await this.share(allocation.address, size, details.hostAddress);
     return allocation.address;
   }
 
-  async share(address: number, size: number): Promise<void> {
-    this.mirrors.set(address, await Mirror.map(address, size, this.context.access, this.context.caller));
+  async share(address: number, size: number, hostAddress?: number): Promise<void> {
+    this.mirrors.set(address, await Mirror.map(address, size, this.context.access, this.context.caller, hostAddress));
   }
 
   unshare(address: number): void {
     this.mirrors.get(address)?.unmap();
     this.mirrors.delete(address);
+  }
+
+  register(address: number, size: number, flags: number): void {
+    if (inDeviceWindow(address)) throw invalidValue(`${hex(address)} is memory that CUDA has allocated`);
+    this.registered.add(address, size, flags);
+  }
+
+  async unregister(address: number): Promise<void> {
+    const { deviceAddress = 0 } = this.registered.remove(address);
+    await this.mirrors.get(deviceAddress)?.toHost();
+    this.free(deviceAddress, true);
+  }
+
+  /** Also notes the line, for the message about a later use. */
+  async freeInCall(address: number, pinned: boolean): Promise<void> {
+    const entry = this.owned.get(address);
+    if (entry) await this.context.sites.recordEnd(entry.allocation);
+    this.free(address, pinned);
   }
 
   free(address: number, pinned: boolean): void {
@@ -71,13 +116,15 @@ export class HostMemory {
     this.release(entry.allocation);
   }
 
-  freeAll(): void {
-    for (const { allocation } of this.owned.values()) this.release(allocation);
+  freeAll(context: DriverContext): void {
+    for (const { allocation, owner } of this.owned.values()) if (owner === context) this.release(allocation);
+    if (context === this.context.contexts.primary) this.registered.clear();
   }
 
-  /** After a reset, the only mirrors left are `__managed__` variables, which start afresh on both sides. */
+  /** After a reset, `__managed__` variables start afresh on both sides. */
   async restoreVariables(): Promise<void> {
     for (const { address, size } of [...this.mirrors.values()]) {
+      if (this.owned.has(address)) continue;
       this.mirrors.get(address)?.unmap();
       await this.share(address, size);
     }
@@ -87,6 +134,36 @@ export class HostMemory {
     const allocation = this.memory.find(address);
     if (!allocation) return undefined;
     return this.owned.get(allocation.address)?.kind ?? (this.mirrors.has(allocation.address) ? 'managed' : 'device');
+  }
+
+  /** The allocation, variable or registered range that holds an address. */
+  rangeAt(address: number): Range | undefined {
+    const registered = this.registered.find(address);
+    if (registered) return { ...registered, kind: 'pinned' };
+    const found = this.memory.find(address);
+    return (
+      found && {
+        address: found.address,
+        size: found.size,
+        kind: this.kindAt(address)!,
+        flags: this.owned.get(found.address)?.flags ?? 0,
+      }
+    );
+  }
+
+  /** How each side addresses a byte, or 0 if it cannot. */
+  async pointersTo(address: number): Promise<{ device: number; host: number }> {
+    const device = await this.onDevice(address);
+    if (!this.memory.find(device)) return { device: 0, host: address };
+    const mirror = this.mirrorAt(device);
+    return { device, host: mirror ? mirror.hostAddress + device - mirror.address : 0 };
+  }
+
+  /** The address at which kernels find pinned memory. */
+  async map(address: number): Promise<number> {
+    const device = await this.onDevice(address);
+    this.markMapped(device);
+    return device;
   }
 
   markMapped(address: number): void {
@@ -111,7 +188,7 @@ export class HostMemory {
     if (!this.context.access.isObserved(address, length)) {
       await mirror.toHost(offset, offset + length);
       if (role === 'destination') mirror.hostAhead = true;
-      return { address, onDevice: true, onHost: true };
+      return { address: mirror.hostAddress + offset, onDevice: true, onHost: true };
     }
     await mirror.toDevice(offset, offset + length);
     mirror.deviceAhead = true;
@@ -120,12 +197,16 @@ export class HostMemory {
 
   /**
    * Sends the host's changes ahead of a launch. The host may use pinned memory with no synchronisation, so what the
-   * kernel is known to reach of it goes over every time. That is returned, for `afterLaunch`.
+   * kernel is known to reach of it goes over every time. That is returned as `live`, to be sent back after the launch.
    */
-  async beforeLaunch(parameters: Buffer): Promise<Set<Mirror>> {
+  async beforeLaunch(given: Buffer): Promise<{ parameters: Buffer; live: Set<Mirror> }> {
+    const parameters = Buffer.from(given);
     const live = new Set(this.mapped);
-    for (let offset = 0; this.mirrors.size > 0 && offset + 8 <= parameters.length; offset += 8) {
-      const address = readU64(parameters, offset);
+    for (let offset = 0; offset + 8 <= parameters.length; offset += 8) {
+      let address = readU64(parameters, offset);
+      // On most GPUs a kernel can use the host's own pointer to registered memory, and programs rely on that.
+      if (this.registered.find(address))
+        parameters.writeBigUInt64LE(BigInt((address = await this.onDevice(address))), offset);
       const mirror = inDeviceWindow(address) ? this.mirrorAt(address) : undefined;
       if (!mirror) continue;
       if (this.kindAt(address) === 'pinned') live.add(mirror);
@@ -137,11 +218,7 @@ export class HostMemory {
       if (mirror.hostAhead || live.has(mirror)) await mirror.toDevice();
       mirror.deviceAhead = true;
     }
-    return live;
-  }
-
-  async afterLaunch(live: ReadonlySet<Mirror>): Promise<void> {
-    for (const mirror of live) await mirror.toHost();
+    return { parameters, live };
   }
 
   /** Hands the host the device's changes. From here on it may make its own. */
@@ -153,6 +230,17 @@ export class HostMemory {
     }
   }
 
+  /** Registered memory has another address on the device. Any other pointer comes back as it is. */
+  private async onDevice(address: number): Promise<number> {
+    const range = this.registered.find(address);
+    if (!range) return address;
+    range.deviceAddress ??= await this.allocate(range.size, 'pinned', {
+      flags: range.flags,
+      hostAddress: range.address,
+    });
+    return range.deviceAddress + address - range.address;
+  }
+
   private mirrorAt(address: number): Mirror | undefined {
     return this.mirrors.get(this.memory.find(address)?.address ?? 0);
   }
@@ -162,6 +250,7 @@ export class HostMemory {
     mirror?.unmap();
     if (mirror) this.mapped.delete(mirror);
     this.mirrors.delete(allocation.address);
+    this.owned.get(allocation.address)?.onFree?.();
     this.owned.delete(allocation.address);
     this.memory.free(allocation);
   }
@@ -170,7 +259,8 @@ export class HostMemory {
     if (!inDeviceWindow(address)) return 'is a host pointer that CUDA did not allocate';
     const allocation = this.memory.find(address);
     if (!allocation) return 'has already been freed, or was never allocated';
-    if (!this.owned.has(allocation.address)) return 'is a variable, which cannot be freed';
+    if (!this.owned.has(allocation.address))
+      return 'is a variable or a block from malloc in a kernel, which the host cannot free';
     return `is ${address - allocation.address} bytes past the start of its allocation`;
   }
 }

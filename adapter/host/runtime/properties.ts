@@ -1,8 +1,11 @@
 import { alignUp, LIMITS } from '../../../emulator/index';
 import { RESERVED_SHARED_BYTES, WARP_SIZE } from './occupancy';
+import { PITCH_ALIGNMENT, TEXTURE_ALIGNMENT, TEXTURE_LIMITS } from './textures/limits';
 
-const NAME = 'warpstep emulated GPU';
+export const DEVICE_NAME = 'warpstep emulated GPU';
 const NAME_BYTES = 256;
+/** Where it starts and ends in the struct. */
+export const UUID = [NAME_BYTES, NAME_BYTES + 16] as const;
 /** Where the numbers start, after the name, the UUID, the LUID and its mask. */
 const HEADER_BYTES = 284;
 const STRUCT_BYTES = { 12: 1032, 13: 1008 };
@@ -29,6 +32,10 @@ const int = (name: string, value: number | readonly number[], attribute?: number
 const size = (name: string, value: number, attribute?: number): Field => ({ ...int(name, value, attribute), bytes: 8 });
 const removed = (field: Field): Field => ({ ...field, removed: true });
 const zeros = (name: string, count: number): Field => int(name, new Array<number>(count).fill(0));
+const limits = (of: string, attributes: Partial<Record<keyof typeof TEXTURE_LIMITS, number>>): Field[] =>
+  Object.entries(attributes).map(([kind, attribute]) =>
+    int(`max${of}${kind}`, TEXTURE_LIMITS[kind as keyof typeof TEXTURE_LIMITS], attribute),
+  );
 
 /** `cudaDeviceProp` in order. What follows these fields describes features that we lack, and is zero. */
 const FIELDS: readonly Field[] = [
@@ -43,16 +50,20 @@ const FIELDS: readonly Field[] = [
   removed(int('clockRate', CLOCK_RATE, 13)),
   size('totalConstMem', LIMITS.constantBytes, 9),
   int('major, minor', LIMITS.computeCapability, 75),
-  size('textureAlignment', 512, 14),
-  size('texturePitchAlignment', 32, 51),
+  size('textureAlignment', TEXTURE_ALIGNMENT, 14),
+  size('texturePitchAlignment', PITCH_ALIGNMENT, 51),
   removed(int('deviceOverlap', 1, 15)),
   int('multiProcessorCount', LIMITS.multiprocessors, 16),
   removed(int('kernelExecTimeoutEnabled', 0, 17)),
   int('integrated', 0, 18),
   int('canMapHostMemory', 1, 19),
   removed(int('computeMode', 0, 20)),
-  removed(int('maxTexture1DLinear', 0, 69)),
-  zeros('the other limits of textures and surfaces', 39),
+  ...limits('Texture', { '1D': 21, '1DMipmap': 77 }),
+  ...limits('Texture', { '1DLinear': 69 }).map(removed),
+  ...limits('Texture', { '2D': 22, '2DMipmap': 73, '2DLinear': 70, '2DGather': 45, '3D': 24, '3DAlt': 47 }),
+  ...limits('Texture', { Cubemap: 52, '1DLayered': 42, '2DLayered': 27, CubemapLayered: 53 }),
+  ...limits('Surface', { '1D': 55, '2D': 56, '3D': 58, '1DLayered': 61, '2DLayered': 63 }),
+  ...limits('Surface', { Cubemap: 66, CubemapLayered: 67 }),
   size('surfaceAlignment', 512, 30),
   int('concurrentKernels', 0, 31),
   zeros('ECCEnabled to tccDriver', 5),
@@ -71,13 +82,17 @@ const FIELDS: readonly Field[] = [
   int('managedMemory', 1, 83),
   zeros('isMultiGpuBoard to hostNativeAtomicSupported', 3),
   removed(int('singleToDoublePrecisionPerfRatio', 2, 87)),
-  zeros('pageableMemoryAccess to cooperativeLaunch', 5),
+  zeros('pageableMemoryAccess to canUseHostPointerForRegisteredMem', 4),
+  int('cooperativeLaunch', 1, 95),
   removed(int('cooperativeMultiDeviceLaunch', 0)),
   size('sharedMemPerBlockOptin', LIMITS.sharedBytesOptIn, 97),
   zeros('pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost', 2),
   int('maxBlocksPerMultiProcessor', LIMITS.blocksPerMultiprocessor, 106),
   int('accessPolicyMaxWindowSize', 0, 109),
   size('reservedSharedMemPerBlock', RESERVED_SHARED_BYTES, 111),
+  int('hostRegisterSupported', 1, 99),
+  zeros('sparseCudaArraySupported to timelineSemaphoreInteropSupported', 3),
+  int('memoryPoolsSupported', 1, 115),
 ];
 
 const ATTRIBUTES = new Map(
@@ -93,8 +108,8 @@ export function deviceAttribute(attribute: number): number {
 
 export function deviceProperties(release: 12 | 13): Buffer {
   const struct = Buffer.alloc(STRUCT_BYTES[release]);
-  struct.write(NAME);
-  struct.write(NAME, NAME_BYTES, 16);
+  struct.write(DEVICE_NAME);
+  struct.write(DEVICE_NAME, UUID[0], UUID[1] - UUID[0]);
   let offset = HEADER_BYTES;
   for (const { values, bytes } of FIELDS.filter((field) => release === 12 || !field.removed)) {
     offset = alignUp(offset, bytes);

@@ -1,50 +1,54 @@
 import type { Fault } from '../../../emulator/index';
+import { UserError } from '../../errors';
+import { DRIVER_ERRORS, RUNTIME_CODES } from './error-codes';
 
-/** The codes that we return or that programs commonly name, with the text that programs match against. */
-const STATUSES = {
-  cudaSuccess: [0, 'no error'],
-  cudaErrorInvalidValue: [1, 'invalid argument'],
-  cudaErrorMemoryAllocation: [2, 'out of memory'],
-  cudaErrorInitializationError: [3, 'initialization error'],
-  cudaErrorInvalidConfiguration: [9, 'invalid configuration argument'],
-  cudaErrorInvalidPitchValue: [12, 'invalid pitch argument'],
-  cudaErrorInvalidSymbol: [13, 'invalid device symbol'],
-  cudaErrorInvalidDevicePointer: [17, 'invalid device pointer'],
-  cudaErrorInvalidMemcpyDirection: [21, 'invalid copy direction for memcpy'],
-  cudaErrorInsufficientDriver: [35, 'CUDA driver version is insufficient for CUDA runtime version'],
-  cudaErrorDevicesUnavailable: [46, 'CUDA-capable device(s) is/are busy or unavailable'],
-  cudaErrorInvalidDeviceFunction: [98, 'invalid device function'],
-  cudaErrorNoDevice: [100, 'no CUDA-capable device is detected'],
-  cudaErrorInvalidDevice: [101, 'invalid device ordinal'],
-  cudaErrorNoKernelImageForDevice: [209, 'no kernel image is available for execution on the device'],
-  cudaErrorUnsupportedLimit: [215, 'limit is not supported on this architecture'],
-  cudaErrorPeerAccessUnsupported: [217, 'peer access is not supported between these two devices'],
-  cudaErrorInvalidPtx: [218, 'a PTX JIT compilation failed'],
-  cudaErrorInvalidResourceHandle: [400, 'invalid resource handle'],
-  cudaErrorSymbolNotFound: [500, 'named symbol not found'],
-  cudaErrorNotReady: [600, 'device not ready'],
-  cudaErrorIllegalAddress: [700, 'an illegal memory access was encountered'],
-  cudaErrorLaunchOutOfResources: [701, 'too many resources requested for launch'],
-  cudaErrorLaunchTimeout: [702, 'the launch timed out and was terminated'],
-  cudaErrorPeerAccessAlreadyEnabled: [704, 'peer access is already enabled'],
-  cudaErrorPeerAccessNotEnabled: [705, 'peer access has not been enabled'],
-  cudaErrorSetOnActiveProcess: [708, 'cannot set while device is active in this process'],
-  cudaErrorAssert: [710, 'device-side assert triggered'],
-  cudaErrorHostMemoryAlreadyRegistered: [712, 'part or all of the requested memory range is already mapped'],
-  cudaErrorHostMemoryNotRegistered: [713, 'pointer does not correspond to a registered memory region'],
-  cudaErrorHardwareStackError: [714, 'hardware stack error'],
-  cudaErrorIllegalInstruction: [715, 'an illegal instruction was encountered'],
-  cudaErrorMisalignedAddress: [716, 'misaligned address'],
-  cudaErrorInvalidAddressSpace: [717, 'operation not supported on global/shared address space'],
-  cudaErrorInvalidPc: [718, 'invalid program counter'],
-  cudaErrorLaunchFailure: [719, 'unspecified launch failure'],
-  cudaErrorCooperativeLaunchTooLarge: [720, 'too many blocks in cooperative launch'],
-  cudaErrorNotPermitted: [800, 'operation not permitted'],
-  cudaErrorNotSupported: [801, 'operation not supported'],
-  cudaErrorUnknown: [999, 'unknown error'],
-} as const;
+export type Status = keyof typeof RUNTIME_CODES;
 
-export type Status = keyof typeof STATUSES;
+const UNKNOWN = 'unrecognized error code';
+
+/** The texts that programs and people match against. Any other is the words of its name. */
+const TEXTS: Partial<Record<string, string>> = {
+  cudaSuccess: 'no error',
+  cudaErrorInvalidValue: 'invalid argument',
+  cudaErrorMemoryAllocation: 'out of memory',
+  cudaErrorInitializationError: 'initialization error',
+  cudaErrorInvalidConfiguration: 'invalid configuration argument',
+  cudaErrorInvalidPitchValue: 'invalid pitch argument',
+  cudaErrorInvalidSymbol: 'invalid device symbol',
+  cudaErrorInvalidDevicePointer: 'invalid device pointer',
+  cudaErrorInvalidMemcpyDirection: 'invalid copy direction for memcpy',
+  cudaErrorInsufficientDriver: 'CUDA driver version is insufficient for CUDA runtime version',
+  cudaErrorDevicesUnavailable: 'CUDA-capable device(s) is/are busy or unavailable',
+  cudaErrorInvalidDeviceFunction: 'invalid device function',
+  cudaErrorNoDevice: 'no CUDA-capable device is detected',
+  cudaErrorInvalidDevice: 'invalid device ordinal',
+  cudaErrorNoKernelImageForDevice: 'no kernel image is available for execution on the device',
+  cudaErrorUnsupportedLimit: 'limit is not supported on this architecture',
+  cudaErrorPeerAccessUnsupported: 'peer access is not supported between these two devices',
+  cudaErrorInvalidPtx: 'a PTX JIT compilation failed',
+  cudaErrorInvalidResourceHandle: 'invalid resource handle',
+  cudaErrorSymbolNotFound: 'named symbol not found',
+  cudaErrorNotReady: 'device not ready',
+  cudaErrorIllegalAddress: 'an illegal memory access was encountered',
+  cudaErrorLaunchOutOfResources: 'too many resources requested for launch',
+  cudaErrorLaunchTimeout: 'the launch timed out and was terminated',
+  cudaErrorPeerAccessAlreadyEnabled: 'peer access is already enabled',
+  cudaErrorPeerAccessNotEnabled: 'peer access has not been enabled',
+  cudaErrorSetOnActiveProcess: 'cannot set while device is active in this process',
+  cudaErrorAssert: 'device-side assert triggered',
+  cudaErrorHostMemoryAlreadyRegistered: 'part or all of the requested memory range is already mapped',
+  cudaErrorHostMemoryNotRegistered: 'pointer does not correspond to a registered memory region',
+  cudaErrorHardwareStackError: 'hardware stack error',
+  cudaErrorIllegalInstruction: 'an illegal instruction was encountered',
+  cudaErrorMisalignedAddress: 'misaligned address',
+  cudaErrorInvalidAddressSpace: 'operation not supported on global/shared address space',
+  cudaErrorInvalidPc: 'invalid program counter',
+  cudaErrorLaunchFailure: 'unspecified launch failure',
+  cudaErrorCooperativeLaunchTooLarge: 'too many blocks in cooperative launch',
+  cudaErrorNotPermitted: 'operation not permitted',
+  cudaErrorNotSupported: 'operation not supported',
+  cudaErrorUnknown: 'unknown error',
+};
 
 export const FAULT_STATUS: Record<Fault['kind'], Status> = {
   'invalid-access': 'cudaErrorIllegalAddress',
@@ -56,12 +60,32 @@ export const FAULT_STATUS: Record<Fault['kind'], Status> = {
 };
 
 export function codeOf(status: Status): number {
-  return STATUSES[status][0];
+  return RUNTIME_CODES[status];
+}
+
+/** The driver has no codes of its own for the runtime's finer distinctions. */
+export function driverCodeOf(status: Status): number {
+  if (DRIVER_ERRORS.has(codeOf(status))) return codeOf(status);
+  return codeOf(
+    status === 'cudaErrorInvalidDeviceFunction' ? 'cudaErrorInvalidResourceHandle' : 'cudaErrorInvalidValue',
+  );
 }
 
 export function describeCode(code: number): { name: string; text: string } {
-  const known = Object.entries(STATUSES).find(([, [value]]) => value === code);
-  return { name: known?.[0] ?? 'unrecognized error code', text: known?.[1][1] ?? 'unrecognized error code' };
+  const name = Object.entries(RUNTIME_CODES).find(([, value]) => value === code)?.[0];
+  if (!name) return { name: UNKNOWN, text: UNKNOWN };
+  const words = name.replace('cudaError', '').replace(/(?<=.)[A-Z](?=[a-z])/g, ' $&');
+  return { name, text: TEXTS[name] ?? words.toLowerCase() };
+}
+
+export function describeDriverCode(code: number): { name: string; text: string } | undefined {
+  if (code === 0) return { ...describeCode(code), name: 'CUDA_SUCCESS' };
+  const name = DRIVER_ERRORS.get(code);
+  if (!name) return undefined;
+  return {
+    name: `CUDA_ERROR_${name}`,
+    text: TEXTS[describeCode(code).name] ?? name.toLowerCase().replaceAll('_', ' '),
+  };
 }
 
 interface Reporting {
@@ -83,6 +107,11 @@ export class CudaError extends Error {
 
 export function invalidValue(cause: string): CudaError {
   return new CudaError('cudaErrorInvalidValue', cause);
+}
+
+/** Ends the run. `action` completes "The program ...". */
+export function unsupported(action: string): UserError {
+  return new UserError(`The program ${action}, which warpstep does not support.`);
 }
 
 export function hex(address: number): string {

@@ -10,7 +10,7 @@ function lastError(clears: boolean): Call {
 }
 
 function describing(part: 'name' | 'text'): Call {
-  return hostCall({ code: 'int' }, ({ code }, _, caller) => caller.keep(Buffer.from(`${describeCode(code)[part]}\0`)));
+  return hostCall({ code: 'int' }, ({ code }, _, caller) => caller.keepText(describeCode(code)[part]));
 }
 
 export const ERROR_CALLS = {

@@ -1,33 +1,20 @@
 import { call, type Call } from '../call';
 import type { Caller } from '../caller';
 import type { Context } from '../context';
-import { CudaError } from '../status';
+import { invalidValue } from '../status';
+import { submit } from '../work';
 
-const DISABLE_TIMING = 2;
-const NANOSECONDS_PER_MILLISECOND = 1e6;
-/** Recording takes a microsecond, so that two events are never at the same time. */
-const RECORD_TIME = 1000;
 const LEAST_PRIORITY = 0;
 const GREATEST_PRIORITY = -5;
+/** `cudaLaunchAttributeValue`, and the `cudaLaunchAttributeID` of a priority. */
+const ATTRIBUTE_BYTES = 64;
+const PRIORITY = 8;
 
 type Creation = { readonly result: number; readonly flags?: number; readonly priority?: number };
 
 function createStream({ result, flags = 0, priority = 0 }: Creation, { streams }: Context, caller: Caller): void {
-  caller.setWord(
-    result,
-    streams.add({ flags, priority: Math.min(LEAST_PRIORITY, Math.max(GREATEST_PRIORITY, priority)) }),
-  );
-}
-
-function createEvent({ result, flags = 0 }: Creation, { events }: Context, caller: Caller): void {
-  caller.setWord(result, events.add({ timed: !(flags & DISABLE_TIMING) }));
-}
-
-function timeOf(handle: number, { events }: Context): number {
-  const { timed, recordedAt } = events.get(handle);
-  if (timed && recordedAt !== undefined) return recordedAt;
-  const cause = timed ? 'has not been recorded' : 'was created with cudaEventDisableTiming';
-  throw new CudaError('cudaErrorInvalidResourceHandle', `one of the events ${cause}`);
+  if (flags >>> 1) throw invalidValue(`${flags} is not a flag for a stream`);
+  caller.setWord(result, streams.create(flags, Math.min(LEAST_PRIORITY, Math.max(GREATEST_PRIORITY, priority))));
 }
 
 function streamField(field: 'flags' | 'priority'): Call {
@@ -36,49 +23,66 @@ function streamField(field: 'flags' | 'priority'): Call {
   );
 }
 
-// Work is done before its call returns, so a query always succeeds, and tells the host as much as a wait does.
-const waitForStream = call({ stream: 'pointer' }, ({ stream }, context) => {
-  context.stream(stream);
-  return context.memory.synchronize();
-});
+/** Gets, sets and copies the attributes of a stream or a kernel node, which are kept as they were given. */
+export function attributeCalls(
+  prefix: string,
+  find: (handle: number, context: Context) => { attributes: Map<number, Buffer>; readonly priority?: number },
+): Record<string, Call> {
+  const parameters = { handle: 'pointer', attribute: 'int', value: 'pointer' } as const;
+  return {
+    [`${prefix}SetAttribute`]: call(parameters, async ({ handle, attribute, value }, context, caller) => {
+      find(handle, context).attributes.set(attribute, await caller.read(value, ATTRIBUTE_BYTES));
+    }),
+    [`${prefix}GetAttribute`]: call(parameters, ({ handle, attribute, value }, context, caller) => {
+      const { attributes, priority = 0 } = find(handle, context);
+      const unset = Buffer.alloc(ATTRIBUTE_BYTES);
+      if (attribute === PRIORITY) unset.writeInt32LE(priority);
+      caller.set(value, attributes.get(attribute) ?? unset);
+    }),
+    [`${prefix}CopyAttributes`]: call({ to: 'pointer', from: 'pointer' }, ({ to, from }, context) => {
+      find(to, context).attributes = new Map(find(from, context).attributes);
+    }),
+  };
+}
 
-const waitForEvent = call({ event: 'pointer' }, ({ event }, { events, memory }) => {
-  events.get(event);
+// Work is done before its call returns, so a query always succeeds, and tells the host as much as a wait does.
+const waitForStream = call({ stream: 'pointer' }, ({ stream }, { streams, memory }) => {
+  streams.waitFor(stream);
   return memory.synchronize();
 });
 
-const record = call({ event: 'pointer', stream: 'pointer' }, ({ event, stream }, context) => {
-  context.stream(stream);
-  context.events.get(event).recordedAt = context.device.clock + (context.transferTime += RECORD_TIME);
+const waitForDevice = call({}, (_, { streams, memory }) => {
+  streams.waitForAll();
+  return memory.synchronize();
 });
 
-const elapsedTime = call(
-  { result: 'pointer', start: 'pointer', end: 'pointer' },
-  ({ result, start, end }, context, caller) =>
-    caller.set(result, Float32Array.of((timeOf(end, context) - timeOf(start, context)) / NANOSECONDS_PER_MILLISECOND)),
-);
+const CALLBACK = { stream: 'pointer', callback: 'pointer', data: 'u64' } as const;
+
+export function requireCallback(callback: number): number {
+  if (callback === 0) throw invalidValue('the host function is null');
+  return callback;
+}
 
 export const STREAM_CALLS = {
-  cudaDeviceSynchronize: call({}, (_, { memory }) => memory.synchronize()),
-  cudaThreadSynchronize: call({}, (_, { memory }) => memory.synchronize()),
+  cudaDeviceSynchronize: waitForDevice,
+  cudaThreadSynchronize: waitForDevice,
 
   cudaStreamCreate: call({ result: 'pointer' }, createStream),
   cudaStreamCreateWithFlags: call({ result: 'pointer', flags: 'int' }, createStream),
   cudaStreamCreateWithPriority: call({ result: 'pointer', flags: 'int', priority: 'int' }, createStream),
-  cudaStreamDestroy: call({ stream: 'pointer' }, ({ stream }, { streams }) => streams.delete(stream)),
+  cudaStreamDestroy: call({ stream: 'pointer' }, ({ stream }, { streams }) => streams.destroy(stream)),
   cudaStreamSynchronize: waitForStream,
   cudaStreamQuery: waitForStream,
   cudaStreamGetFlags: streamField('flags'),
   cudaStreamGetPriority: streamField('priority'),
-  cudaStreamWaitEvent: call({ stream: 'pointer', event: 'pointer' }, ({ stream, event }, context) => {
-    context.stream(stream);
-    context.events.get(event);
-  }),
-  // A capture cannot begin, because cudaStreamBeginCapture is refused.
-  cudaStreamIsCapturing: call({ stream: 'pointer', result: 'pointer' }, ({ stream, result }, context, caller) => {
+  cudaStreamGetId: call({ stream: 'pointer', result: 'pointer' }, ({ stream, result }, context, caller) =>
+    caller.setWord(result, context.stream(stream).id),
+  ),
+  cudaStreamGetDevice: call({ stream: 'pointer', result: 'pointer' }, ({ stream, result }, context, caller) => {
     context.stream(stream);
     caller.setInt(result, 0);
   }),
+  ...attributeCalls('cudaStream', (handle, context) => context.stream(handle)),
   cudaDeviceGetStreamPriorityRange: call(
     { least: 'pointer', greatest: 'pointer' },
     ({ least, greatest }, _, caller) => {
@@ -87,13 +91,11 @@ export const STREAM_CALLS = {
     },
   ),
 
-  cudaEventCreate: call({ result: 'pointer' }, createEvent),
-  cudaEventCreateWithFlags: call({ result: 'pointer', flags: 'int' }, createEvent),
-  cudaEventDestroy: call({ event: 'pointer' }, ({ event }, { events }) => events.delete(event)),
-  cudaEventRecord: record,
-  cudaEventRecordWithFlags: record,
-  cudaEventSynchronize: waitForEvent,
-  cudaEventQuery: waitForEvent,
-  cudaEventElapsedTime: elapsedTime,
-  cudaEventElapsedTime_v2: elapsedTime,
+  cudaLaunchHostFunc: call(CALLBACK, ({ stream, callback, data }, context) =>
+    submit(stream, { kind: 'host', callback: requireCallback(callback), data }, context),
+  ),
+  cudaStreamAddCallback: call(CALLBACK, ({ stream, callback, data }, context) => {
+    context.streams.waitFor(stream);
+    return submit(stream, { kind: 'host', callback: requireCallback(callback), data, stream }, context);
+  }),
 };
