@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measureConditions } from './conditions';
+import { measureLanguage } from './language';
 import { measureParse } from './parse';
 import { measurePause } from './pause';
 import { printScores, type Score } from './report';
@@ -14,6 +15,7 @@ import { WORKLOADS } from './workloads';
 
 const LATENCIES = {
   parse: measureParse,
+  language: measureLanguage,
   startup: measureStartup,
   pause: measurePause,
   conditions: measureConditions,

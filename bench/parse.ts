@@ -6,7 +6,7 @@ import { figure, median, type Score } from './report';
 const TARGET_BYTES = 6e6;
 const RUNS = 5;
 
-function compileThrust(file: string, ...flags: string[]): string {
+export function compileThrust(file: string, ...flags: string[]): string {
   execute(['nvcc', '-ptx', '-arch=compute_89', ...flags, join(__dirname, 'programs/thrust.cu'), '-o', file]);
   return file;
 }
