@@ -21,6 +21,7 @@ import { createSymbols, displayName, type Symbols } from '../symbols/index';
 import type { LaunchAttributes } from './attributes';
 import { describeIncident, describeTimeout, type Incident } from './checks/device-findings';
 import { describeApiFailure, describeLeaks, describeUnwrittenCopy } from './checks/host-findings';
+import { isLibraryBusiness } from './checks/library-code';
 import { CheckRecord, type Report } from './checks/record';
 import { userFrames, withSourceNames, type Finding } from './findings';
 import { pathMapper } from './path-map';
@@ -231,6 +232,7 @@ export class Session {
 
   /** Gives a finding to stop for. One bug stops the run once, but a fault always does, since it ends its launch. */
   private review(incident: Incident, launch: Launch): Finding | undefined {
+    if ('related' in incident && isLibraryBusiness(incident, this.symbols)) return undefined;
     const sighting = describeIncident(incident, launch, this.symbols);
     const finding = this.named(sighting.finding);
     if (finding.kind === 'special-value') return finding;

@@ -32,6 +32,8 @@ function afterAtomic(opcode: string, old: Shadow, operand: Shadow, value: number
 
 /** Moves the shadows of undefined values through memory and between lanes, and reports their use. */
 export class Definedness {
+  private readonly globalLoads = new Set<Site>();
+
   constructor(
     private readonly machine: CheckedMachine,
     private readonly written: WrittenBytes,
@@ -156,6 +158,7 @@ export class Definedness {
     const [object] = machine.objectAt(warp, place, physical);
     for (let i = 0; i < size; i++)
       if (!this.written.isWritten(object, physical + i - object.physical)) bits |= 255 << (8 * i);
+    if (bits) this.globalLoads.add(site);
     return [bits, site.id];
   }
 
@@ -178,7 +181,8 @@ export class Definedness {
 
   private explain(origin: number, use: keyof typeof USES): Explanation {
     const site = this.sites.get(origin & ~COMPUTED);
-    const related = (message: string): Explanation['related'] => (site ? [{ message, stack: site.stack }] : []);
+    const related = (message: string): Explanation['related'] =>
+      site ? [{ message, stack: site.stack, fromGlobal: this.globalLoads.has(site) }] : [];
     if (site?.opcode.startsWith('shfl')) {
       const message = `a value from a lane that took no part in a shuffle ${USES[use]}`;
       return {

@@ -8,7 +8,11 @@ export interface Witness {
   readonly stack: readonly number[];
   readonly block?: Coordinates;
   readonly thread?: Coordinates;
+  /** For the load of an unwritten value: it came from global memory. */
+  readonly fromGlobal?: boolean;
 }
+
+type Whereabouts = Required<Pick<Witness, 'stack' | 'block' | 'thread'>>;
 
 export interface Explanation {
   /** `special-value` is a NaN or an infinity, which is no fault, and is reported only on request. */
@@ -27,7 +31,7 @@ export interface Explanation {
 }
 
 /** Something wrong that the run goes on after. */
-export interface Violation<Warp = CheckedWarp> extends Explanation, Required<Witness> {
+export interface Violation<Warp = CheckedWarp> extends Explanation, Whereabouts {
   /** How often a thread did it. It grows until the launch ends. */
   count: number;
   /** The device's clock when it was told of. */
@@ -80,6 +84,6 @@ export class Violations {
   }
 }
 
-export function witness(warp: CheckedWarp, lane: number): Omit<Required<Witness>, 'message'> {
+export function witness(warp: CheckedWarp, lane: number): Whereabouts {
   return { stack: warp.frames(lane).map(({ pc }) => pc), block: warp.block.index, thread: warp.threadIndex(lane) };
 }

@@ -34,6 +34,11 @@ export class Frame {
     return BigInt.asUintN(bitsOf(register.type), bits);
   }
 
+  /** Its low 32 bits, without the cost of a big integer. */
+  registerWord(register: Register, lane = this.lane): number {
+    return this.warp.machine.heap.word(this.cell(register, lane));
+  }
+
   /** Refuses a register that holds an address in the frame, because the code does not read those. */
   setRegister(register: Register, bits: bigint): boolean {
     const { heap, compiler, checks, history } = this.warp.machine;
