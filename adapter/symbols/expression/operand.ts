@@ -30,6 +30,7 @@ import {
   gathering,
   mapping,
   oncePerArrival,
+  registerRow,
   sweepOf,
   swept,
   widening,
@@ -139,7 +140,8 @@ export function inRegister(type: ScalarType, register: Register): Operand {
     encode(type, value);
     thread.setRegister(register, scratchBits(size));
   };
-  const operand: Operand = { type, uniform: false, register, load, store, pin: () => operand };
+  const sweep = size === 4 && type.size === 4 ? () => registerRow(type, register) : undefined;
+  const operand: Operand = { type, uniform: false, register, load, store, sweep, pin: () => operand };
   return operand;
 }
 

@@ -1,4 +1,4 @@
-import { lowestLane, type Warp } from '../../../emulator/index';
+import { lowestLane, type Register, type Warp } from '../../../emulator/index';
 import { DOUBLE, type ScalarType, type Type } from '../types';
 import { Column } from './column';
 import type { ColumnOperator } from './column-operators';
@@ -165,6 +165,17 @@ export function gathering(type: ScalarType, addresses: Sweep, read: (thread: Thr
       raw[2 * lane] = scratchWords[0];
       raw[2 * lane + 1] = scratchWords[1];
     }
+    decode(result);
+    return result;
+  };
+}
+
+/** A register of 32 bits. */
+export function registerRow(type: ScalarType, register: Register): Sweep {
+  const result = new Column(type);
+  const decode = decoding(type);
+  return ({ frame }) => {
+    for (let lane = 0; lane < 32; lane++) result.words[2 * lane] = frame.registerWord(register, lane);
     decode(result);
     return result;
   };
