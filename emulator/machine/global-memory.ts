@@ -151,7 +151,7 @@ export class GlobalMemory {
 
   /** @internal */
   setParameterBytes(size: number): void {
-    this.place({ ...PARAMETERS, size, space: 'param' });
+    if (this.near(PARAMETERS.address)?.size !== size) this.place({ ...PARAMETERS, size, space: 'param' });
   }
 
   private setLive(object: Placed, live: boolean): void {

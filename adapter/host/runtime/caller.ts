@@ -5,6 +5,9 @@ import { CudaError } from './status';
 /** Up to this size, bytes are copied into the reply, to save a system call. */
 const BATCH_BYTES = 65536;
 const PAGE_BYTES = 4096;
+/** The whole reply to most calls. */
+const SUCCESS = Buffer.alloc(COMMAND_BYTES);
+writeU64(SUCCESS, COMMANDS.indexOf('RETURN'), 0);
 
 function writeU64(bytes: Buffer, value: number, offset: number): void {
   bytes.writeUInt32LE(value >>> 0, offset);
@@ -42,6 +45,12 @@ export class Caller {
 
   flush(): void {
     this.channel.write(this.takeBatch());
+  }
+
+  finish(result: number): void {
+    if (result === 0 && this.batch.length === 0) return this.channel.write(SUCCESS);
+    this.command('RETURN', result);
+    this.flush();
   }
 
   /** Keeps a long run of commands from piling up in memory. */

@@ -1,7 +1,9 @@
+import { writeSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 
 /** About what the kernel buffers for a socket. */
 const RECEIVE_BYTES = 256 * 1024;
+const LENGTH_BYTES = 4;
 
 /** The host process has ended. */
 export class Disconnected extends Error {}
@@ -22,6 +24,9 @@ export class Channel {
   /** Bytes that came before anyone asked for them. */
   private readonly early: Uint8Array[] = [];
   private reader: Reader | undefined;
+  /** Waits for a message of which nothing has come yet. */
+  private listener: { resolve(message: Buffer | Promise<Buffer>): void; reject(error: Disconnected): void } | undefined;
+  private readonly descriptor: number;
 
   /** Takes over a socket that was accepted with `pauseOnConnect`. */
   constructor(accepted: Socket) {
@@ -29,13 +34,21 @@ export class Channel {
     // cannot ask for it, so the handle moves to a socket that can. Node 20 and 22 both allow that, though neither says so.
     const buffer = Buffer.allocUnsafe(RECEIVE_BYTES);
     const onread = { buffer, callback: (length: number): boolean => this.receive(buffer.subarray(0, length)) };
-    this.socket = new Socket({ handle: Reflect.get(accepted, '_handle'), onread } as SocketConstructorOpts);
+    const handle = Reflect.get(accepted, '_handle') as { fd: number };
+    this.descriptor = handle.fd;
+    this.socket = new Socket({ handle, onread } as SocketConstructorOpts);
     // A reset means what a close means, and a close follows it.
     this.socket.on('error', () => this.close());
     this.socket.on('close', () => {
       this.closing.abort();
-      this.reader?.reject(new Disconnected());
+      (this.reader ?? this.listener)?.reject(new Disconnected());
     });
+  }
+
+  /** Reads bytes that come after their length. They nearly always arrive in one piece, which then costs one promise. */
+  readMessage(): Promise<Buffer> {
+    if (this.early.length > 0 || this.socket.destroyed) return this.readInPieces();
+    return new Promise((resolve, reject) => (this.listener = { resolve, reject }));
   }
 
   async read(length: number): Promise<Buffer> {
@@ -57,7 +70,8 @@ export class Channel {
   }
 
   write(bytes: Uint8Array): void {
-    this.socket.write(bytes);
+    const sent = this.writeAtOnce(bytes);
+    if (sent < bytes.length) this.socket.write(bytes.subarray(sent));
   }
 
   /** Resolves once the bytes may be changed again. */
@@ -69,7 +83,27 @@ export class Channel {
     this.socket.destroy();
   }
 
-  private receive(bytes: Uint8Array): true {
+  /** Goes past the stream, which costs more than the system call. The stream deals with a full or broken socket. */
+  private writeAtOnce(bytes: Uint8Array): number {
+    try {
+      return this.socket.writable && this.socket.writableLength === 0 ? writeSync(this.descriptor, bytes) : 0;
+    } catch {
+      return 0;
+    }
+  }
+
+  private async readInPieces(): Promise<Buffer> {
+    return this.read((await this.read(LENGTH_BYTES)).readUInt32LE());
+  }
+
+  private receive(bytes: Buffer): true {
+    const { listener } = this;
+    this.listener = undefined;
+    if (listener && bytes.length >= LENGTH_BYTES && bytes.length === LENGTH_BYTES + bytes.readUInt32LE()) {
+      listener.resolve(Buffer.from(bytes.subarray(LENGTH_BYTES)));
+      return true;
+    }
+    listener?.resolve(this.readInPieces());
     const unused = this.deliver(bytes);
     if (unused.length > 0) this.early.push(Buffer.from(unused));
     return true;

@@ -33,8 +33,8 @@ function isRedirected(thread: number, descriptor: number): boolean {
 }
 
 /** Rejects with `Disconnected` once the process has ended. */
-export async function nextRequest(channel: Channel): Promise<Buffer> {
-  return channel.read((await channel.read(4)).readUInt32LE());
+export function nextRequest(channel: Channel): Promise<Buffer> {
+  return channel.readMessage();
 }
 
 export function threadOf(request: Buffer): number {
@@ -72,8 +72,7 @@ export class Connection {
       result = (call.isDriver ? driverCodeOf : codeOf)(error.status);
       await this.report(call.name, call.isDriver ? describeDriverCode(result)!.name : error.status, error);
     }
-    this.caller.command('RETURN', result);
-    this.caller.flush();
+    this.caller.finish(result);
   }
 
   divert(stream: Stream, bytes: Uint8Array): boolean {

@@ -13,6 +13,8 @@ const RELOCATABLE_VERSION = 2;
 /** libcudadevrt, whose functions the emulator provides itself. */
 const DEVICE_RUNTIME = /^\.visible \.func .*\bcudaLaunchDeviceV2\(/m;
 const SHARED_RUNTIME = 'link it with "nvcc -cudart=shared" (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)';
+/** For the calls with which NVIDIA's own code starts on a driver. */
+const PAST_US = `If it holds a stripped static runtime, ${SHARED_RUNTIME}. Libraries such as cuBLAS are not supported.`;
 
 /** The addresses of a wrapper's fat binaries: its own or, after a device link, those of the objects that went in. */
 async function fatBinariesOf(wrapperAddress: number, caller: Caller): Promise<number[]> {
@@ -108,7 +110,8 @@ export const REGISTRATION_CALLS = {
   }),
 
   __warpstepRefuse: hostCall({ name: 'string' }, ({ name }) => {
-    throw new UserError(`The program called ${name}, which warpstep does not support.`);
+    const advice = name.startsWith('cuGetProcAddress') ? ` ${PAST_US}` : '';
+    throw new UserError(`The program called ${name}, which warpstep does not support.${advice}`);
   }),
 
   __warpstepClosedLibrary: hostCall({ name: 'string' }, ({ name }) => refuseClosedLibraries([name], 'The program')),
@@ -129,8 +132,7 @@ export const REGISTRATION_CALLS = {
 
   __warpstepDriverLoaded: hostCall({}, () => {
     throw new UserError(
-      "The program asked for the CUDA driver's private tables, and so went past warpstep. " +
-        `If it holds a stripped static runtime, ${SHARED_RUNTIME}. Libraries such as cuBLAS are not supported.`,
+      `The program asked for the CUDA driver's private tables, and so went past warpstep. ${PAST_US}`,
     );
   }),
 };
