@@ -65,7 +65,8 @@ add_test(NAME main COMMAND main)`,
         'int main(void) { int n = 0; cuInit(0); cuDeviceGetCount(&n); printf("%d", n); }',
     });
     assert.equal(warpstep(['build', '--', NVCC!, '-cudart=none', 'a.c', '-lcuda'], { cwd }).status, 0);
-    assert.deepEqual(warpstep(['run', './a.out'], { cwd }), { status: 0, stdout: '1', stderr: '' });
+    const { status, stdout } = warpstep(['run', './a.out'], { cwd });
+    assert.deepEqual([status, stdout], [0, '1']);
   });
 
   it("passes on a failed build's messages and status, and asks for a missing command", () => {

@@ -17,6 +17,7 @@ describe('programs built by the user', () => {
     cwd = folderWith({
       'a.cu':
         '#include <cstdio>\n__global__ void k() { printf("hello\\n"); }\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }\n',
+      'host.cpp': '#include <cuda_runtime.h>\nint main() { return cudaFree(0); }\n',
       'twice.sh': '#!/bin/sh\n./shared && ./shared | tr a-z A-Z\n',
       'paths.sh': '#!/bin/sh\n./shared >/dev/null; echo "$LD_LIBRARY_PATH"\n',
     });
@@ -40,7 +41,9 @@ describe('programs built by the user', () => {
 
   it('gives the flag that mends a stripped static runtime, or a program that never calls it', () => {
     nvcc('-arch=sm_89', '-Xlinker=-s', 'a.o', '-o', 'static');
+    nvcc('-arch=sm_89', '-Xlinker=-s', '--no-device-link', 'host.cpp', '-o', 'host');
     for (const [program, cause] of [
+      ['./host', /stripped static runtime/],
       ['./static', /static runtime/],
       ['true', /never called/],
     ] as const) {
