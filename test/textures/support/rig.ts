@@ -18,7 +18,7 @@ export type Shape = Omit<Texture, 'address'>;
 const INPUTS = 12;
 const LANE_WORDS = 2 + INPUTS;
 
-export const F32: TexelFormat = { kind: 'float', bits: 32, channels: 1, normalized: false };
+const F32: TexelFormat = { kind: 'float', bits: 32, channels: 1, normalized: false };
 export const NEAREST: Sampler = {
   addressModes: ['clamp', 'clamp', 'clamp'],
   normalizedCoordinates: false,
