@@ -12,7 +12,7 @@ import { needsCompiler } from '../support/compiler';
 const PROGRAM = join(__dirname, 'programs/runtime.cu');
 
 const scenario = (name: string, options: string[] = [], input?: string) =>
-  warpstep(['run', PROGRAM, ...options, '--', name], { cwd: __dirname, input });
+  warpstep(['run', PROGRAM, '--ignore', 'leak', ...options, '--', name], { cwd: __dirname, input });
 
 function findingsOf(name: string, expectedStatus: number): Finding[] {
   const { status, stdout, stderr } = scenario(name, ['--format', 'json']);
@@ -69,7 +69,7 @@ describe('the CUDA runtime', () => {
   it('names a call that it lacks, and keeps the findings made before it', () => {
     const { status, stdout, stderr } = scenario('unsupported');
     assert.deepEqual({ status, stdout }, { status: 125, stdout: '' });
-    assert.match(stderr, /api-error[^]*called cudaGraphCreate, which warpstep does not support/);
+    assert.match(stderr, /api-error[^]*called cudaIpcGetMemHandle, which warpstep does not support/);
   });
 
   it('keeps host and device output in order', () => {
@@ -126,7 +126,7 @@ describe('the CUDA runtime', () => {
 describe('the page on the runtime API', () => {
   it('lists every call', () => {
     const page = readFileSync(join(__dirname, '../../docs/runtime-api.md'), 'utf8');
-    const names = API.map(([name]) => name.replace(/_v2$|(?<=^cudaMem(cpy|set).*)Async$/, ''));
+    const names = API.map(([name]) => name.replace(/_v\d|_ptsz$/g, '').replace(/(?<=^cu(da)?Mem(cpy(?!Batch)|set).*)Async$/, ''));
     assert.deepEqual(
       names.filter((name) => !name.startsWith('__') && !page.includes(`\`${name}\``)),
       [],

@@ -4,7 +4,7 @@ import { UserError } from '../../errors';
 import { cached } from '../build/cache';
 import { type BuildContext, runTool } from '../build/tool';
 import { INSTALL_GCC, requireCCompiler } from '../build/toolchain';
-import { DRIVER_SOURCE, shimSource } from './generate';
+import { shimSource } from './generate';
 import { SHIM_LIBRARY } from './protocol';
 
 const RUNTIME_NAMES = ['libcudart.so.12', 'libcudart.so.13'];
@@ -13,7 +13,7 @@ const VERSIONS = RUNTIME_NAMES.map((name) => `${name} {};`).join('\n');
 
 /** Gives a folder that holds our runtime, under the names that the linker and the loader look for. */
 export function buildShim(context: BuildContext): Promise<string> {
-  const files = { 'shim.c': shimSource(), 'driver.c': DRIVER_SOURCE, versions: VERSIONS };
+  const files = { 'shim.c': shimSource(), versions: VERSIONS };
   const shim = [
     'shim.c',
     '-o',
@@ -22,8 +22,7 @@ export function buildShim(context: BuildContext): Promise<string> {
     '-pthread',
     '-ldl',
   ];
-  const driver = ['driver.c', SHIM_LIBRARY, '-o', 'libcuda.so.1'];
-  return compileC(context, files, [shim, driver], ['libcudart.so', ...RUNTIME_NAMES]);
+  return compileC(context, files, [shim], ['libcuda.so', 'libcuda.so.1', 'libcudart.so', ...RUNTIME_NAMES]);
 }
 
 /** Gives a folder with a shared library for each list of arguments. `aliases` are further names for the shim. */

@@ -27,9 +27,12 @@ const PRELUDE = String.raw`
 enum { ${COMMANDS.join(', ')} };
 enum { CHUNK = ${CHUNK_BYTES} };
 typedef struct { unsigned x, y, z; } dim3;
+typedef struct { size_t sizes[3]; } extent;
+typedef struct { size_t fields[4]; } pitched;
 typedef struct { dim3 grid, block; size_t shared; void *stream, *site; } configuration;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Recursive, because a host function runs inside a call and may make another. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct sockaddr_un server = { .sun_family = AF_UNIX };
 static int channel = -1, is_child, forked, used, window_reserved;
 /* The <<<>>> that is being launched, which the compiler's stubs hide from a backtrace. */
@@ -254,6 +257,16 @@ static void begin(uint32_t call, size_t argument_bytes) {
   put(header, sizeof header);
 }
 
+static void call_back(uint64_t (*function)(uint64_t, uint64_t, uint64_t)) {
+  uint64_t arguments[3];
+  uint32_t empty_request = 0;
+  get(arguments, sizeof arguments);
+  uint64_t result = function(arguments[0], arguments[1], arguments[2]);
+  flush_streams();
+  put(&empty_request, sizeof empty_request);
+  put_u64(result);
+}
+
 static uint64_t finish(void) {
   for (;;) {
     struct { uint64_t code; char *address; size_t length; char *twin; } command;
@@ -271,6 +284,7 @@ static uint64_t finish(void) {
       case MERGE: merge(address, length, command.twin); break;
       case PRINT: print((uintptr_t)address == 1 ? stdout : stderr, length); break;
       case END: _exit(${FAILURE_STATUS});
+      case CALL: call_back((void *)address); break;
       case BACKTRACE: put_backtrace(); break;
     }
   }

@@ -1,6 +1,8 @@
 import { API } from '../runtime/api';
 import { type Call, TYPES } from '../runtime/call';
+import { CHANNEL_DESC, CHANNEL_DESC_CALL } from './channel-desc';
 import { CORE } from './core';
+import { DRIVER_EXPORTS } from './driver-exports';
 import { RUNTIME_EXPORTS } from './exports';
 import { LAUNCHES, LOCAL_CALLS } from './launches';
 import { NVCC_HOOK } from './nvcc-hook';
@@ -8,6 +10,7 @@ import { STATIC_RUNTIME } from './static-runtime';
 
 /** Calls between the two halves of the runtime, which no program sees. */
 const INTERNAL = '__warpstep';
+const EXPORTS = [...RUNTIME_EXPORTS, ...DRIVER_EXPORTS];
 
 /** Every result is an integer or a pointer, and so comes back in the same register. */
 function forwarder([name, { parameters }]: readonly [string, Call], index: number): string {
@@ -30,30 +33,25 @@ function refusal(name: string): string {
   return `uint64_t ${name}(void) { return ${INTERNAL}Refuse("${name}"); }`;
 }
 
-/** `--default-stream per-thread` adds a suffix. Launches are synchronous, so the variants are one function. */
-function perThreadVariants(name: string): string {
-  return ['_ptsz', '_ptds']
+/** `--default-stream per-thread` adds a suffix. Launches are synchronous, so most variants are one function. */
+function perThreadVariants(name: string, served: ReadonlySet<string>): string {
+  return ['_ptsz', '_ptds'].filter((end) => !served.has(name + end))
     .map((end) => `__typeof(${name}) ${name}${end} __attribute__((alias("${name}")));`)
     .join(' ');
 }
 
-/** The C source of our libcudart. */
+/** The C source of our libcudart, which is our libcuda too. */
 export function shimSource(): string {
-  const served = new Set([...API.map(([name]) => name), ...LOCAL_CALLS]);
+  const served = new Set([...API.map(([name]) => name), ...LOCAL_CALLS, 'cuGetExportTable', CHANNEL_DESC_CALL]);
   return [
     CORE,
     LAUNCHES,
+    CHANNEL_DESC,
     ...API.map(forwarder),
-    ...RUNTIME_EXPORTS.filter((name) => !served.has(name)).map(refusal),
-    ...RUNTIME_EXPORTS.map(perThreadVariants),
+    `uint64_t cuGetExportTable(void) { return ${INTERNAL}DriverLoaded(); }`,
+    ...EXPORTS.filter((name) => !served.has(name)).map(refusal),
+    ...EXPORTS.map((name) => perThreadVariants(name, served)),
     STATIC_RUNTIME,
     NVCC_HOOK,
-    `void warpstep_driver_loaded(void) { ${INTERNAL}DriverLoaded(); }`,
   ].join('\n');
 }
-
-/** Stands in for libcuda.so.1, which a static runtime opens at its first call: that is how we learn of one. */
-export const DRIVER_SOURCE = `
-void warpstep_driver_loaded(void);
-__attribute__((constructor)) static void start(void) { warpstep_driver_loaded(); }
-`;

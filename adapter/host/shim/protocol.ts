@@ -23,6 +23,8 @@ export const COMMANDS = [
   'BACKTRACE',
   /** (descriptor, length) The bytes follow, and go to standard output (1) or standard error (2). */
   'PRINT',
+  /** (function) Three u64 arguments follow. Answered with its own requests, if any, then an empty one and its result. */
+  'CALL',
   /** Ends the process, with the status that says we could not do the job. */
   'END',
 ] as const;

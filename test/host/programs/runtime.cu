@@ -40,6 +40,7 @@ void copies() {
   OK(cudaMemcpyAsync(b, a, count * 4, cudaMemcpyDefault));
   OK(cudaMemcpy(out.data(), b, count * 4, cudaMemcpyDefault));
   CHECK(in == out);
+  add<<<1, 1>>>(a, 1);
   OK(cudaMemset(a + 1, 0x101, 4));
   CHECK(fetch(a + 1) == 0x01010101 && fetch(a + 2) == in[2]);
 
@@ -240,6 +241,7 @@ void order() {
 }
 
 void echo() {
+  add<<<1, 1>>>(allocate<int>(1), 1);
   for (int c; (c = getchar()) != EOF;) putchar(c);
   fputs("to stderr", stderr);
   exit(3);
@@ -249,9 +251,9 @@ void crash() { printf("%d", *allocate<int>(1)); }
 void badCopy() { cudaMemcpy((void *)4096, allocate<int>(1), 4, cudaMemcpyDeviceToHost); }
 
 void unsupported() {
-  cudaGraph_t graph;
+  cudaIpcMemHandle_t handle;
   add<<<0, 1>>>(nullptr, 0);
-  cudaGraphCreate(&graph, 0);
+  cudaIpcGetMemHandle(&handle, nullptr);
 }
 
 void linger() {
