@@ -7,14 +7,14 @@ import type { RunningGroup } from './groups';
 import type { Warp } from './warp';
 
 export type BarrierState = Readonly<
-  Record<'warps' | 'expected' | 'trues' | 'voters', number> & { lanes: number[]; partial: boolean }
+  Record<'warps' | 'expected' | 'trues' | 'voters', number> & { lanes: Int32Array; partial: boolean }
 >;
 
 /** One of a block's 16 barriers. A warp has arrived when all its live lanes have, by whatever paths. */
 export class Barrier {
   private readonly name: string;
   /** By warp, the lanes that have arrived. */
-  private readonly lanes: number[];
+  private readonly lanes: Int32Array;
   private warps = 0;
   /** How many threads it waits for, or zero for all. */
   private expected = 0;
@@ -29,7 +29,7 @@ export class Barrier {
     private readonly id: number,
   ) {
     this.name = `barrier ${id}`;
-    this.lanes = block.warps.map(() => 0);
+    this.lanes = new Int32Array(32);
   }
 
   arrive(warp: Warp, group: RunningGroup, { waits, reduces, aligned }: Extract<Request, { kind: 'barrier' }>): void {
@@ -48,11 +48,11 @@ export class Barrier {
 
   save(): BarrierState {
     const { lanes, warps, expected, trues, voters, partial } = this;
-    return { lanes: [...lanes], warps, expected, trues, voters, partial };
+    return { lanes: lanes.slice(), warps, expected, trues, voters, partial };
   }
 
   restore({ lanes, ...counts }: BarrierState): void {
-    Object.assign(this, counts, { lanes: [...lanes] });
+    Object.assign(this, counts, { lanes: lanes.slice() });
   }
 
   /** To call when lanes of a warp have arrived or exited. */
