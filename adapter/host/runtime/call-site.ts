@@ -15,7 +15,7 @@ interface Origin {
   readonly call: string;
   /** The first use starts a process, so ask only when the answer will be shown. */
   readonly site: () => CallSite | undefined;
-  /** Whether that line made the call itself, and not through a library. It costs what `site` does. */
+  /** Whether that line made the call itself, not through a library, and has the memory to free. It costs what `site` does. */
   readonly isUsers: () => boolean;
 }
 
@@ -46,8 +46,10 @@ export class CallSites {
     return (await this.trace()).site();
   }
 
-  async recordOrigin(object: MemoryObject): Promise<void> {
-    origins.set(object, { call: this.caller.call, ...(await this.trace()) });
+  /** `isHeld` says whether the program has the memory now, or only we do. */
+  async recordOrigin(object: MemoryObject, isHeld = (): boolean => true): Promise<void> {
+    const { site, isUsers } = await this.trace();
+    origins.set(object, { call: this.caller.call, site, isUsers: () => isHeld() && isUsers() });
   }
 
   async recordEnd(object: MemoryObject): Promise<void> {

@@ -23,6 +23,8 @@ interface Details {
   /** For pinned memory, as the program gave them. */
   readonly flags?: number;
   onFree?(): void;
+  /** For memory that the device keeps even while the program has nothing to free. */
+  readonly isHeld?: () => boolean;
 }
 
 interface Owned extends Details {
@@ -72,7 +74,7 @@ export class HostMemory {
       });
     }
     this.owned.set(allocation.address, { ...details, allocation, kind, owner: this.context.contexts.current() });
-    await this.context.sites.recordOrigin(allocation);
+    await this.context.sites.recordOrigin(allocation, details.isHeld);
     if (kind !== 'device') await this.share(allocation.address, size, details.hostAddress);
     return allocation.address;
   }
@@ -237,6 +239,7 @@ export class HostMemory {
     range.deviceAddress ??= await this.allocate(range.size, 'pinned', {
       flags: range.flags,
       hostAddress: range.address,
+      isHeld: () => false,
     });
     return range.deviceAddress + address - range.address;
   }

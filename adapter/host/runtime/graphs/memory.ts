@@ -28,7 +28,8 @@ export class GraphMemory {
       this.usage.add(-size);
       for (const set of [this.reserved, this.claimed]) set.delete(address);
     };
-    const address = await this.memory.allocate(size, 'device', { onFree });
+    const isHeld = (): boolean => this.claimed.has(address);
+    const address: number = await this.memory.allocate(size, 'device', { onFree, isHeld });
     this.usage.add(size);
     this.reserved.add(address);
     return address;
