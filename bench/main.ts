@@ -10,6 +10,7 @@ import { printScores, type Score } from './report';
 import { measureStartup } from './startup';
 import { measureStops } from './stops';
 import { measureKernels, type Contest } from './throughput';
+import { measureThrust } from './thrust';
 import { measureWatchpoints } from './watchpoints';
 import { WORKLOADS } from './workloads';
 
@@ -17,6 +18,7 @@ const LATENCIES = {
   parse: measureParse,
   language: measureLanguage,
   startup: measureStartup,
+  thrust: measureThrust,
   pause: measurePause,
   conditions: measureConditions,
   watchpoints: measureWatchpoints,

@@ -2,7 +2,7 @@ import { RESERVED_SHARED } from '../isa/address-map';
 import { ROW, WARP } from '../jit/state';
 import { alignUp } from '../ptx/types';
 import type { Heap } from './heap';
-import { LIMITS, volume, type Dim3 } from './limits';
+import { coordinates, LIMITS, volume, type Dim3 } from './limits';
 import type { Resources, StackSize } from './resources';
 
 /**
@@ -22,6 +22,19 @@ function stackFor({ stack, recursive }: Resources, stackBytes: number): StackSiz
     localBytes: stack.localBytes + extra,
     depth: stack.depth + extra / RECURSION.bytesPerCall,
   };
+}
+
+let lastRows: { readonly shape: string; readonly rows: readonly Int32Array[] } | undefined;
+
+/** For each warp, its rows of thread indices and an empty one of sync epochs. Launches mostly repeat their shape. */
+function firstRows(shape: Dim3): readonly Int32Array[] {
+  if (lastRows?.shape === shape.join()) return lastRows.rows;
+  const rows = Array.from({ length: Math.ceil(volume(shape) / 32) }, () => new Int32Array(4 * 32));
+  for (let thread = 0; thread < 32 * rows.length; thread++) {
+    coordinates(thread, shape).forEach((value, axis) => (rows[thread >> 5][32 * axis + (thread & 31)] = value));
+  }
+  lastRows = { shape: shape.join(), rows };
+  return rows;
 }
 
 /** The memory of one resident block: its shared memory, then for each warp its fields and its three stacks. */
@@ -60,7 +73,7 @@ export class BlockLayout {
   /** Fills in what is the same for each block that will use an arena. */
   prepare(heap: Heap, arena: number, multiprocessor: number): void {
     const { stack, shape } = this;
-    let [x, y, z] = [0, 0, 0];
+    const rows = firstRows(shape);
     for (let index = 0; index < this.warps; index++) {
       const warp = this.warpAddress(arena, index);
       heap.setWord(warp + WARP.warpid, index);
@@ -70,17 +83,7 @@ export class BlockLayout {
       heap.setWord(warp + WARP.localBytes, stack.localBytes);
       heap.setWord(warp + WARP.floor, warp + this.registersEnd - stack.registerBytes);
       heap.setWord(warp + WARP.maxDepth, stack.depth);
-      for (let column = warp; column < warp + ROW; column += 4) {
-        heap.setWord(column + WARP.syncEpoch, 0);
-        heap.setWord(column + WARP['tid.x'], x);
-        heap.setWord(column + WARP['tid.y'], y);
-        heap.setWord(column + WARP['tid.z'], z);
-        if (++x < shape[0]) continue;
-        x = 0;
-        if (++y < shape[1]) continue;
-        y = 0;
-        z++;
-      }
+      heap.words.set(rows[index], (warp + WARP['tid.x']) / 4);
     }
   }
 }
