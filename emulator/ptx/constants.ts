@@ -39,10 +39,25 @@ function integer(value: bigint | boolean, unsigned = false): Integer {
   return { kind: 'integer', value: wrapped, unsigned };
 }
 
+const SMALL = Array.from({ length: 1024 }, (_, value) => integer(BigInt(value)));
+
+/** The value of a short decimal number, or -1 for any other token. */
+function plainValue(token: string): number {
+  if (token.length > 9 || (token.length > 1 && token[0] === '0')) return -1;
+  let value = 0;
+  for (let i = 0; i < token.length; i++) {
+    const digit = token.charCodeAt(i) - 48;
+    if (digit < 0 || digit > 9) return -1;
+    value = 10 * value + digit;
+  }
+  return value;
+}
+
 function literal(scanner: Scanner): Constant {
   const position = scanner.position;
   const text = scanner.take('number', 'a number');
-  if (/^(0|[1-9]\d{0,17})$/.test(text)) return integer(BigInt(text));
+  const plain = plainValue(text);
+  if (plain >= 0) return plain < SMALL.length ? SMALL[plain] : integer(BigInt(plain));
   if (/^0f[\da-f]{8}$|^0d[\da-f]{16}$/i.test(text)) {
     return { kind: 'float', bits: BigInt(`0x${text.slice(2)}`), width: text.length === 10 ? 32 : 64 };
   }
@@ -165,6 +180,8 @@ export function parseOffset(scanner: Scanner): bigint {
 /** A plain number such as a line, a length or an alignment. */
 export function parseCount(scanner: Scanner, what: string): number {
   if (!scanner.sees('number')) scanner.expected(what);
-  if (/^[1-9]\d{0,14}$/.test(scanner.token)) return Number(scanner.take('number', what));
-  return Number(integerOf(scanner, literal(scanner)));
+  const plain = plainValue(scanner.token);
+  if (plain < 0) return Number(integerOf(scanner, literal(scanner)));
+  scanner.advance();
+  return plain;
 }

@@ -107,7 +107,7 @@ export class Names {
     const local = this.local(name);
     if (local) return local;
     if (name === '_') return { kind: 'sink' };
-    if (SPECIAL_REGISTER.test(name)) return { kind: 'special', name };
+    if (name[0] === '%' && SPECIAL_REGISTER.test(name)) return { kind: 'special', name };
     const dot = name.indexOf('.');
     if (dot > 0) return select(this.resolve(name.slice(0, dot), position), name.slice(dot + 1));
     const global = this.module.functions.has(name)

@@ -22,11 +22,13 @@ const SLASH = 47;
 const COLON = 58;
 const BYTE_ORDER_MARK = 0xfeff;
 
-const IN_NAME = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w$]/.test(String.fromCharCode(code))));
+const tableOf = (pattern: RegExp): Uint8Array =>
+  Uint8Array.from({ length: 128 }, (_, code) => Number(pattern.test(String.fromCharCode(code))));
+const IN_NAME = tableOf(/[\w$]/);
 const NUMBER = /0[xXfFdDbB]\w*|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\w*/y;
 const STRING = /"(?:[^"\\\n]|\\.)*"/y;
 const PUNCTUATION = /<<|>>|[<>=!]=|&&|\|\||[-+*/%&|^~!?:<>=@(){}[\],;]/y;
-const SINGLE = new Set([...',;[]{}()+-@:'].map((text) => text.charCodeAt(0)));
+const SINGLE = tableOf(/[,;[\]{}()+\-@:]/);
 
 const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const inName = (code: number): boolean => code < 128 && IN_NAME[code] === 1;
@@ -92,7 +94,12 @@ export class Scanner implements Position {
 
   /** One item or more, with commas between them. */
   list<T>(item: () => T): T[] {
-    const items = [item()];
+    // An array that has grown keeps room for 16 more, and a module has a short list for every instruction.
+    const first = item();
+    if (!this.accept(',')) return [first];
+    const second = item();
+    if (!this.accept(',')) return [first, second];
+    const items = [first, second, item()];
     while (this.accept(',')) items.push(item());
     return items;
   }
@@ -129,18 +136,44 @@ export class Scanner implements Position {
     return inside;
   }
 
+  /** One long function on local variables, because a large module spends much of its parse here. */
   advance(): void {
-    const code = this.skipSpace();
-    const { text, offset } = this;
-    const next = text.charCodeAt(offset + 1);
-    this.column = offset - this.lineStart + 1;
-    if (SINGLE.has(code)) this.finish('punctuation', offset + 1);
-    else if (isDigit(code) || (code === DOT && isDigit(next))) this.match('number', NUMBER);
-    else if (inName(code) || (code === PERCENT && inName(next))) this.finish('word', this.endOfWord(offset + 1));
-    else if (code === DOT && inName(next)) this.finish('directive', this.endOfName(offset + 1));
-    else if (offset >= text.length) this.finish('end', offset);
-    else if (code === QUOTE) this.match('string', STRING);
-    else this.match('punctuation', PUNCTUATION);
+    const { text } = this;
+    let start = this.offset;
+    let code = text.charCodeAt(start);
+    for (; ; code = text.charCodeAt(start)) {
+      if (code === NEWLINE) {
+        this.line++;
+        this.lineStart = ++start;
+      } else if (code === 32 || (code >= 9 && code <= 13)) start++;
+      else {
+        this.offset = start;
+        if (code !== SLASH || !this.skipComment()) break;
+        start = this.offset;
+      }
+    }
+    this.column = start - this.lineStart + 1;
+    let end = start + 1;
+    let next = text.charCodeAt(end);
+    if (code < 128 && SINGLE[code] === 1) this.kind = 'punctuation';
+    else if (isDigit(code) || (code === DOT && isDigit(next))) {
+      while (isDigit(next)) next = text.charCodeAt(++end);
+      if (code === DOT || next === DOT || inName(next)) return this.match('number', NUMBER);
+      this.kind = 'number';
+    } else if (inName(code) || (code === PERCENT && inName(next))) {
+      // A word takes in its dotted parts, as in `%tid.x` and `ld.shared::cta.u32`.
+      for (; ; next = text.charCodeAt(++end)) {
+        if (next === COLON && text.charCodeAt(end + 1) === COLON) end++;
+        else if (next !== DOT && !inName(next)) break;
+      }
+      this.kind = 'word';
+    } else if (code === DOT && inName(next)) {
+      while (inName(next)) next = text.charCodeAt(++end);
+      this.kind = 'directive';
+    } else if (start >= text.length) return this.finish('end', start);
+    else return code === QUOTE ? this.match('string', STRING) : this.match('punctuation', PUNCTUATION);
+    this.token = text.slice(start, end);
+    this.offset = end;
   }
 
   private finish(kind: TokenKind, end: number): void {
@@ -157,33 +190,6 @@ export class Scanner implements Position {
     if (code === 35) this.fail("PTX with '#' directives must go through the C preprocessor first");
     if (code < 32 || code === 127 || code === 0xfffd) this.fail('this is not PTX text in ASCII or UTF-8');
     this.fail(`unexpected character '${String.fromCodePoint(code)}' (U+${code.toString(16).padStart(4, '0')})`);
-  }
-
-  private endOfName(from: number): number {
-    while (inName(this.text.charCodeAt(from))) from++;
-    return from;
-  }
-
-  /** A word takes in its dotted parts, as in `%tid.x` and `ld.shared::cta.u32`. */
-  private endOfWord(from: number): number {
-    for (;;) {
-      from = this.endOfName(from);
-      const code = this.text.charCodeAt(from);
-      if (code === DOT) from += 1;
-      else if (code === COLON && this.text.charCodeAt(from + 1) === COLON) from += 2;
-      else return from;
-    }
-  }
-
-  private skipSpace(): number {
-    for (;;) {
-      const code = this.text.charCodeAt(this.offset);
-      if (code === NEWLINE) {
-        this.line++;
-        this.lineStart = ++this.offset;
-      } else if (code === 32 || (code >= 9 && code <= 13)) this.offset++;
-      else if (code !== SLASH || !this.skipComment()) return code;
-    }
   }
 
   private skipComment(): boolean {
