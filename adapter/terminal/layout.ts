@@ -18,10 +18,6 @@ export function runsOf<T>(items: readonly T[], continues: (previous: T, item: T)
   return runs;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** A control character in a source or a name must not act on the terminal. */
 export function printable(text: string): string {
   return text.replace(/(?![\t\n])[\p{Cc}\uFEFF]/gu, '');

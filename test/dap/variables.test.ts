@@ -51,7 +51,7 @@ describe('variables and expressions', () => {
   });
 
   it('pages a long list of allocations, and keeps those with names in view', async () => {
-    await editor.debug(program('moods.cu'), ['overrun'], { args: ['hoard'], checks: false });
+    await editor.debug(program('moods.cu'), ['overrun'], { args: ['hoard'] });
     const global = await editor.view('Global');
     assert.deepEqual([Object.keys(global), global['all allocations']], [['bins', 'all allocations'], '501']);
     const variablesReference = await editor.open('Global', 'all allocations');

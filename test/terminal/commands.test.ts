@@ -40,6 +40,7 @@ describe('terminal commands', () => {
         'until',
         'display',
         'undisplay',
+        'next',
         `tb ${at('branch')}`,
         `j ${at('branch')}`,
       ],
@@ -47,10 +48,10 @@ describe('terminal commands', () => {
     );
     assert.equal(errors, '');
     assert.match(said[3], /\/\/ @call\n1: sum = 3$/);
-    assert.deepEqual([lineOf(said[7]), said[8]], ['@branch', 'No breakpoints or watchpoints.']);
-    assert.deepEqual([lineOf(said[9]), said[10]], ['@add', '$1 = -1']);
-    assert.match(said[11], /block \(1,0,0\)[^]*@first/);
-    assert.match(said[12], /exited with status 0/);
+    assert.deepEqual([lineOf(said[8]), said[9]], ['@branch', 'No breakpoints or watchpoints.']);
+    assert.deepEqual([lineOf(said[10]), said[11]], ['@add', '$1 = -1']);
+    assert.match(said[12], /block \(1,0,0\)[^]*@first/);
+    assert.match(said[13], /exited with status 0/);
   });
 
   it('change breakpoints, and log without stopping', () => {

@@ -1,11 +1,10 @@
 import { isAbsolute } from 'node:path';
-import { type BreakpointInfo, type BreakpointRequest, type Debugger } from '../../engine/index';
+import { counted, type BreakpointInfo, type BreakpointRequest, type Debugger } from '../../engine/index';
 import { UserError } from '../../errors';
 import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import { commonNotes, entryTable } from '../entries';
-import { counted } from '../layout';
 import { describeSite, takeCondition, takeSite } from '../locations';
 import { watchpointTable } from './watchpoints';
 import { CATCH } from './catching';

@@ -1,3 +1,4 @@
+import { counted } from '../../engine/index';
 import type { Instruction } from '../../engine/index';
 import { UserError } from '../../errors';
 import type { Arguments } from '../arguments';
@@ -5,7 +6,6 @@ import type { Topic } from '../command';
 import type { Context } from '../context';
 import { sourceLine } from '../frames';
 import { instructionLine } from '../instructions';
-import { counted } from '../layout';
 import { addressOf, currentFile, currentLine, siteOf } from '../locations';
 
 const PAGE = 10;

@@ -1,10 +1,10 @@
+import { counted } from '../../engine/index';
 import type { Value } from '../../engine/index';
 import { UserError } from '../../errors';
 import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import { numberedFrame, showFrame } from '../frames';
-import { counted } from '../layout';
 import { valueText } from '../values';
 import type { View } from '../view';
 

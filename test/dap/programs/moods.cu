@@ -67,6 +67,7 @@ int main(int, char** argv) {
   if (mood == "standoff") standoff<<<1, 32>>>();
   if (mood == "hoard") {
     for (int i = 0; i < 500; i++) cudaMalloc(&data, 8);
+    cudaMemset(data, 0, 8);
     overrun<<<1, 1>>>(data);
   }
   if (mood == "shape") doubt<<<1, 2000>>>(); // @shape
