@@ -1,6 +1,6 @@
 import { DebugSession, Event, Response } from '@vscode/debugadapter';
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { Debugger, type DebuggerListener, type Stop } from '../engine/index';
+import { Debugger, Views, type DebuggerListener, type Stop } from '../engine/index';
 import { messageOf, UserError } from '../errors';
 import { breakpointHandlers, toBreakpoint } from './breakpoints';
 import { Client, type Handlers } from './client';
@@ -8,9 +8,11 @@ import { ConsoleCommands } from './commands';
 import { DebugConsole } from './console';
 import { controlHandlers, toStopped } from './control';
 import { dataBreakpointHandlers } from './data-breakpoints';
+import { historyHandlers } from './history';
 import { Inspector } from './inspector';
 import { Lifecycle } from './lifecycle';
 import { memoryHandlers } from './memory';
+import { viewHandlers } from './views';
 
 /** Requests whose failure the editor would otherwise not show. It shows the rest in place, as with a bad watch. */
 const ANNOUNCED = new Set(['launch', 'restart', 'attach']);
@@ -20,9 +22,11 @@ export class Adapter extends DebugSession {
   private readonly client = new Client((event, body) => this.post(new Event(event, body)));
   private readonly console = new DebugConsole(this.client);
   private readonly engine = new Debugger(this.listener());
-  private readonly inspector = new Inspector(this.engine, this.client);
+  private readonly views = new Views(this.engine);
+  private readonly inspector = new Inspector(this.engine, this.client, () => this.views.edited());
   private readonly lifecycle = new Lifecycle(this.engine, this.client, (folder) => {
     this.console.folder = folder;
+    this.views.reset();
     this.inspector.forget();
   });
   private readonly plain: Handlers = {
@@ -31,7 +35,9 @@ export class Adapter extends DebugSession {
     ...controlHandlers(this.engine, this.client, () => this.inspector.forget()),
     ...breakpointHandlers(this.engine, this.client),
     ...memoryHandlers(this.engine, this.client, () => this.inspector.invalidate()),
+    ...viewHandlers(this.engine, this.views, this.inspector),
     ...dataBreakpointHandlers(this.engine, this.client, this.inspector),
+    ...historyHandlers(this.engine, this.client, this.inspector),
   };
   private readonly commands: ConsoleCommands = new ConsoleCommands(
     this.engine,
@@ -99,7 +105,7 @@ export class Adapter extends DebugSession {
       stdio: 'capture',
       output: (stream, bytes) => this.console.programOutput(stream, bytes),
       diagnostics: (text) => this.console.diagnostics(text),
-      progress: (message) => this.console.progress(message),
+      progress: (message) => this.console.progress(message, this.engine.state === 'running'),
       finding: (finding) => this.console.finding(finding),
       profile: (profile) => this.console.profile(profile),
       log: (lines) => this.console.log(lines),
@@ -117,6 +123,7 @@ export class Adapter extends DebugSession {
   private stopped(stop: Stop): void {
     const { reason, message } = stop.cause;
     if (reason !== 'focus') this.inspector.forget();
+    if (reason !== 'focus') this.views.moved();
     if (message && reason !== 'exception') this.console.log([message]);
     this.client.send('stopped', toStopped(stop));
     this.commands.stopped(stop);

@@ -31,6 +31,7 @@ export class Inspector {
   constructor(
     private readonly engine: Debugger,
     private readonly client: Client,
+    private readonly edited: () => void,
   ) {}
 
   readonly handlers: Handlers = {
@@ -164,6 +165,7 @@ export class Inspector {
 
   /** One change can show in several scopes. */
   invalidate(): void {
+    this.edited();
     if (this.client.abilities.supportsInvalidatedEvent) this.client.send('invalidated', { areas: ['variables'] });
   }
 }

@@ -19,5 +19,8 @@ export { Session, type RunResult, type SessionListener } from './session';
 export type { Stop } from './stop';
 export { threadOf, type FocusRequest, type Thread } from './threads';
 export { childNamed } from './values';
+export { blockMap } from './views/block-map';
+export { bufferNames } from './views/region';
+export { Views } from './views/views';
 export { targetOfKey, type WatchTarget } from './watch-targets';
 export { nameOf, type WatchpointInfo, type WatchpointRequest } from './watchpoint';
