@@ -50,13 +50,13 @@ export class DebugConsole {
     this.client.send('warpstepProfile', profile);
   }
 
-  progress(message: string | undefined): void {
+  progress(message: string | undefined, cancellable: boolean): void {
     if (!this.client.abilities.supportsProgressReporting) return;
     if (!this.progressShown) this.progressId++;
     const progressId = `${this.progressId}`;
     if (message === undefined) this.client.send('progressEnd', { progressId });
     else if (this.progressShown) this.client.send('progressUpdate', { progressId, message });
-    else this.client.send('progressStart', { progressId, title: 'warpstep', message });
+    else this.client.send('progressStart', { progressId, title: 'warpstep', message, cancellable });
     this.progressShown = message !== undefined;
   }
 

@@ -14,6 +14,21 @@ export const BREAKPOINT_MODES: DebugProtocol.BreakpointMode[] = [
 /** The hit count that makes a data breakpoint count without stopping. */
 const COUNT_ONLY = 'count';
 
+export function findTarget(
+  engine: Debugger,
+  inspector: Inspector,
+  args: DebugProtocol.DataBreakpointInfoArguments,
+): WatchTarget {
+  const { variablesReference, name, frameId, bytes, asAddress } = args;
+  if (asAddress) return engine.targetOfAddress(name, bytes);
+  if (variablesReference) {
+    const { value, frame } = inspector.child(variablesReference, name);
+    return engine.targetOfValue(value, frame, bytes);
+  }
+  const frame = inspector.frame(frameId);
+  return engine.targetOfValue(engine.evaluate(name, frame), frame, bytes);
+}
+
 export function dataBreakpointHandlers(engine: Debugger, client: Client, inspector: Inspector): Handlers {
   const offered = new Map<string, Pick<WatchpointRequest, 'target' | 'threads'>>();
 
@@ -30,23 +45,12 @@ export function dataBreakpointHandlers(engine: Debugger, client: Client, inspect
     };
   }
 
-  function findTarget(args: DebugProtocol.DataBreakpointInfoArguments): WatchTarget {
-    const { variablesReference, name, frameId, bytes, asAddress } = args;
-    if (asAddress) return engine.targetOfAddress(name, bytes);
-    if (variablesReference) {
-      const { value, frame } = inspector.child(variablesReference, name);
-      return engine.targetOfValue(value, frame, bytes);
-    }
-    const frame = inspector.frame(frameId);
-    return engine.targetOfValue(engine.evaluate(name, frame), frame, bytes);
-  }
-
   return {
     dataBreakpointInfo(
       args: DebugProtocol.DataBreakpointInfoArguments,
     ): DebugProtocol.DataBreakpointInfoResponse['body'] {
       try {
-        const target = findTarget(args);
+        const target = findTarget(engine, inspector, args);
         const threads = args.mode === 'one' || args.mode === 'all' ? args.mode : undefined;
         const dataId = threads ? `${threads} ${offered.size}/${target.key}` : target.key;
         offered.set(dataId, { target, threads });

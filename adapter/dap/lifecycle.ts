@@ -8,6 +8,8 @@ import { BREAKPOINT_MODES } from './data-breakpoints';
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
   supportsRestartRequest: true,
+  supportsStepBack: true,
+  supportsCancelRequest: true,
   supportsTerminateRequest: true,
   supportsConditionalBreakpoints: true,
   supportsHitConditionalBreakpoints: true,

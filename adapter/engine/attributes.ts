@@ -80,6 +80,11 @@ export const launchAttributes = z.object({
   ),
   stopOnEntry: flag(false, 'Stop at the start of each kernel that `kernelFilter` lets through.'),
   stopAtExit: flag(false, "Stop when the program ends, with the device's memory still in view."),
+  historyMiB: attribute(
+    z._default(length, 1024),
+    'a whole number from 1 up',
+    'The memory that the debugger may take to be able to go back in time, in MiB. The oldest history is dropped to fit.',
+  ),
   sourceFileMap: attribute(
     z.optional(z.record(text, text)),
     'an object that maps folders to folders, such as {"/build/src": "src"}',

@@ -7,6 +7,8 @@ import type { LaunchAttributes } from './attributes';
 import { Breakpoints, type BreakpointGroup, type BreakpointInfo, type BreakpointRequest } from './breakpoints';
 import { addressOf, disassemble, disassembleFunction, type Instruction } from './disassembly';
 import { FINDING_KINDS, type Finding, type FindingKind } from './findings';
+import type { TimeMachine } from './history/time-machine';
+import type { Answer } from './history/travel';
 import type { MemoryView } from './memory';
 import type { BreakpointSite } from './placement';
 import type { Program, StackFrame } from './program';
@@ -17,7 +19,7 @@ import { Session, type RunResult, type SessionListener } from './session';
 import { Sources } from './sources';
 import type { StepKind, StepUnit } from './stepping';
 import type { Stop } from './stop';
-import { HOST, threadOf, type FocusRequest, type Thread } from './threads';
+import { Elsewhere, HOST, threadOf, type FocusRequest, type Thread } from './threads';
 import { Trigger, type BreakpointChange } from './trigger';
 import { targetOfAddress, targetOfValue, type WatchTarget } from './watch-targets';
 import { placeOf, type ThreadPlace, type WatchpointInfo, type WatchpointRequest } from './watchpoint';
@@ -48,6 +50,8 @@ interface Loaded {
   /** Settles once the program has gone. Undefined until it starts. */
   finished?: Promise<void>;
   over: boolean;
+  /** Set if the program has ended by itself. */
+  status?: number;
 }
 
 /**
@@ -214,8 +218,33 @@ export class Debugger {
     this.run.jump(this.thread(threadId), site);
   }
 
-  focus(request: FocusRequest): void {
+  /** A thread that does not exist at this time is gone to, at the present line. Only then is there a promise. */
+  focus(request: FocusRequest): Promise<Answer> | undefined {
+    try {
+      this.run.focus(request);
+      return undefined;
+    } catch (error) {
+      if (error instanceof Elsewhere) return this.history.goToThread(error.request);
+      throw error;
+    }
+  }
+
+  /** Refuses a thread that does not exist at this time. */
+  focusHere(request: FocusRequest): void {
     this.run.focus(request);
+  }
+
+  get history(): TimeMachine {
+    return this.run.history;
+  }
+
+  /** Puts a program that has ended back at its last stop, with its history open. Going on from there ends it again. */
+  reopen(): void {
+    const { loaded } = this;
+    const { run, status } = loaded ?? {};
+    if (!loaded?.over || !run || status === undefined) return;
+    loaded.over = false;
+    loaded.finished = run.hold({ reason: 'exit', thread: HOST }, true).then(() => this.finish(loaded, status));
   }
 
   /** Warps come and go while the program runs, so they are listed only at a stop. */
@@ -235,7 +264,7 @@ export class Debugger {
   scopes(frame: StackFrame): Scope[] {
     const warp = frame.code?.frame.warp;
     const thread = warp ? threadOf(warp) : HOST;
-    const focusLane = (lane: number): void => this.focus({ threadId: thread.id, lane });
+    const focusLane = (lane: number): void => this.run.focus({ threadId: thread.id, lane });
     const scopes = scopesOf(this.stop.program, frame, this.stop.stack(thread), focusLane);
     return this.listWatchpoints().length > 0 ? [...scopes, watchpointScope(() => this.listWatchpoints())] : scopes;
   }
@@ -359,10 +388,15 @@ export class Debugger {
       );
       // A host program can die while its kernel is running or stopped.
       session.terminate();
+      loaded.status = status;
       if (run) run.threads.launch = undefined;
       if (run && attributes.stopAtExit) await run.hold({ reason: 'exit', thread: HOST });
     }
-    run?.resume();
+    this.finish(loaded, status);
+  }
+
+  private finish(loaded: Loaded, status: number): void {
+    loaded.run?.end();
     loaded.over = true;
     if (this.loaded === loaded) this.listener.ended(status);
   }
@@ -370,6 +404,6 @@ export class Debugger {
 
 async function end(loaded: Loaded | undefined): Promise<void> {
   loaded?.session.terminate();
-  loaded?.run?.resume();
+  loaded?.run?.end();
   await loaded?.finished;
 }

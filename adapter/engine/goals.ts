@@ -13,15 +13,16 @@ export interface Goal {
 export function placeGoal(pcs: readonly number[], followed: Warp | undefined, lane: number): Goal {
   return {
     pcsIn: () => pcs,
-    accepts: (warp, lanes) => !followed || !hasLane(followed.live, lane) || (warp === followed && hasLane(lanes, lane)),
+    accepts: (warp, lanes) =>
+      !hasLane(followed?.now?.live ?? 0, lane) || (warp.isSame(followed) && hasLane(lanes, lane)),
   };
 }
 
 /** The first line of a block that has not started yet, or of a later launch. */
 export function nextGoal(symbols: Symbols, unit: 'block' | 'launch', present: Launch | undefined): Goal {
-  const started = new Set(present?.blocks);
+  const started = new Set(present?.blocks.map(({ linearIndex }) => linearIndex));
   return {
     pcsIn: (launch) => (unit === 'launch' && launch === present ? [] : [symbols.bodyStart(launch.kernel)]),
-    accepts: ({ block }) => (unit === 'launch' ? block.launch !== present : !started.has(block)),
+    accepts: ({ block }) => block.launch !== present || (unit === 'block' && !started.has(block.linearIndex)),
   };
 }

@@ -63,7 +63,7 @@ function valuesOf(element: Element, accesses: readonly Bytes[], write: boolean, 
   return write ? `${textAt('before')} → ${textAt('after')}` : textAt('before');
 }
 
-const placeText = (path: string | undefined, line: number | undefined): string =>
+export const placeText = (path: string | undefined, line: number | undefined): string =>
   path && line ? ` at ${basename(path)}:${line}` : '';
 
 /**

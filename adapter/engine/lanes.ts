@@ -22,7 +22,11 @@ export function formatDim3(value: Dim3): string {
 }
 
 export function formatThread(warp: Warp, lane: number): string {
-  return `block ${formatDim3(warp.block.index)} thread ${formatDim3(warp.threadIndex(lane))}`;
+  return formatThreadAt(warp.block.index, warp.threadIndex(lane));
+}
+
+export function formatThreadAt(block: Dim3, thread: Dim3): string {
+  return `block ${formatDim3(block)} thread ${formatDim3(thread)}`;
 }
 
 export function formatAddress(address: number): string {

@@ -5,6 +5,10 @@ import { formatAddress } from './lanes';
 /** The most that one read returns. */
 const LONGEST_READ = 2 ** 24;
 
+export function requireChangeable({ memory: { frozenBecause } }: Device): void {
+  if (frozenBecause) throw new UserError(`The past cannot be changed here, because ${frozenBecause}.`);
+}
+
 /** Device memory as one thread sees it or, with no warp, as the host does. Addresses are generic. */
 export class MemoryView {
   constructor(
@@ -37,8 +41,9 @@ export class MemoryView {
         `Cannot write ${bytes.length} bytes at ${formatAddress(address)}: only ${room} remain there.`,
       );
     }
+    requireChangeable(this.device);
     if (this.warp) this.warp.write(this.lane, address, bytes);
-    else this.device.memory.write(address, bytes);
+    else this.device.memory.edit(address, bytes);
   }
 
   private bytesFrom(address: number): number {

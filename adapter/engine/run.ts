@@ -4,8 +4,11 @@ import type { LaunchAttributes } from './attributes';
 import { Copies } from './copies';
 import type { Finding, FindingKind } from './findings';
 import { nextGoal, placeGoal, type Goal } from './goals';
+import { TimeMachine } from './history/time-machine';
+import { Travel } from './history/travel';
 import { jump, jumpTarget } from './jumps';
 import { formatAddress, hasLane, maskOf } from './lanes';
+import { requireChangeable } from './memory';
 import { placeEverywhere, type BreakpointSite } from './placement';
 import { Program } from './program';
 import { Session, type Happening, type SessionListener, type Supervisor } from './session';
@@ -40,7 +43,9 @@ export class Run implements Supervisor {
   readonly threads = new Threads();
   readonly traps: Traps;
   readonly copies: Copies;
+  readonly history: TimeMachine;
   stop: Stop | undefined;
+  private readonly travel: Travel;
   /** Settles when the present stop is over. */
   private released = Promise.resolve();
   private release = (): void => {};
@@ -66,6 +71,8 @@ export class Run implements Supervisor {
       () => owner.watchpoints.endReturned('at a return'),
     );
     this.copies = new Copies(this.program, owner.watchpoints, (cause) => this.holdHost(cause));
+    this.travel = new Travel(this, owner, attributes.stopAtExit);
+    this.history = new TimeMachine(this, this.travel);
   }
 
   requireStop(): Stop {
@@ -74,14 +81,61 @@ export class Run implements Supervisor {
   }
 
   resume(): void {
+    if (this.travel.isAway)
+      return void this.travel.replay(
+        () => this.pausing,
+        () => this.release(),
+      );
     this.stop = undefined;
     this.release();
   }
 
+  /** Lets go of a program that has been ended, wherever in time the user is. */
+  end(): void {
+    this.programEnded();
+    this.resume();
+  }
+
+  programEnded(): void {
+    if (this.travel.isAway) this.stop = undefined;
+    this.travel.abandon();
+  }
+
+  whilePast(): Promise<void> | undefined {
+    return this.travel.isAway ? this.released : undefined;
+  }
+
+  stopsIn(launch: Launch): boolean {
+    return !launch.failure && this.session.record.filter.accepts(launch.kernel.name);
+  }
+
+  /** The device is now somewhere in this launch, or in none. */
+  enter(launch: Launch | undefined): void {
+    this.threads.launch = launch;
+    if (launch) this.traps.enabled = this.stopsIn(launch);
+  }
+
+  /** The launch has ended, and in a replay another may have begun. */
+  pass(next: Launch | undefined): void {
+    this.threads.launch = undefined;
+    this.steppingToEntry ||= this.traps.step !== undefined;
+    this.traps.step = undefined;
+    if (next) this.begin(next);
+  }
+
+  /** Runs the launch at the present, and dates what it finds. */
+  async advance(launch: Launch, step: Step | undefined, interrupted: () => boolean): Promise<Happening> {
+    this.program.device.findSpecialValues(this.owner.stopsAt('special-value'));
+    const outcome = await this.session.advance(launch, step, interrupted);
+    if (outcome.finding && outcome.kind === 'fault') this.travel.mark(outcome.finding, outcome.fault);
+    if (outcome.finding && outcome.kind === 'violation') this.travel.mark(outcome.finding, outcome.violation);
+    return outcome;
+  }
+
   pause(): void {
-    if (this.stop || this.pausing) return;
+    if (this.stop || this.pausing || this.travel.pause()) return;
     this.pausing = true;
-    if (!this.threads.launch) void this.pauseHost();
+    if (!this.threads.launch && !this.travel.isAway) void this.pauseHost();
   }
 
   trace(tracer: RunTracer | undefined): void {
@@ -134,6 +188,7 @@ export class Run implements Supervisor {
   jump(thread: Thread, site: BreakpointSite): void {
     const pc = this.jumpTarget(thread, site);
     const warp = thread.warp!;
+    requireChangeable(this.program.device);
     jump(warp, this.threads.focusAmong(warp, 1 << this.threads.laneOf(warp)), pc);
     this.announce({ reason: 'goto', thread });
   }
@@ -153,10 +208,11 @@ export class Run implements Supervisor {
   }
 
   /** Stops, until `resume`. */
-  hold(cause: StopCause): Promise<void> {
+  hold(cause: StopCause, silently = false): Promise<void> {
     this.release();
     this.released = new Promise((resolve) => (this.release = resolve));
-    this.announce(cause);
+    if (silently) this.stop = new Stop(cause, this.program, this.threads);
+    else this.announce(cause);
     return this.released;
   }
 
@@ -170,26 +226,27 @@ export class Run implements Supervisor {
   }
 
   async foundOnHost(finding: Finding): Promise<void> {
+    this.travel.mark(finding);
     if (!this.owner.stopsAt(finding.kind)) return this.released;
     await this.holdHost({ reason: 'exception', thread: HOST, finding, message: finding.message, hostLine: finding });
   }
 
   async execute(launch: Launch): Promise<void> {
     await this.released;
+    this.tracer?.launchStarted?.(launch);
     this.begin(launch);
     for (;;) {
-      this.program.device.findSpecialValues(this.owner.stopsAt('special-value'));
-      const outcome = await this.session.advance(launch, this.traps.step, () => this.pausing);
+      const outcome = this.travel.takeAhead() ?? (await this.advance(launch, this.traps.step, () => this.pausing));
       if (outcome.kind === 'finished') break;
+      const { future } = this.travel;
       const cause = this.review(launch, outcome);
       if (cause) await this.hold(cause);
-      if (outcome.kind === 'unsupported' && !this.session.terminated) throw this.session.refusal(outcome);
+      if (outcome.kind === 'unsupported' && !this.session.terminated && future === this.travel.future)
+        throw this.session.refusal(outcome);
     }
-    this.threads.launch = undefined;
+    this.pass(undefined);
     this.owner.watchpoints.endReturned('after the launch');
     this.tracer?.launchEnded?.(launch);
-    this.steppingToEntry ||= this.traps.step !== undefined;
-    this.traps.step = undefined;
     if (this.pausing) await this.pauseHost();
   }
 
@@ -213,10 +270,8 @@ export class Run implements Supervisor {
   }
 
   private begin(launch: Launch): void {
-    this.threads.launch = launch;
+    this.enter(launch);
     this.traps.begin(launch);
-    this.tracer?.launchStarted?.(launch);
-    this.traps.enabled = this.session.record.filter.accepts(launch.kernel.name);
     const wanted = this.traps.enabled && (this.attributes.stopOnEntry || (this.steppingToEntry && this.isOwn(launch)));
     this.traps.awaitEntry(wanted ? this.program.symbols.bodyStart(launch.kernel) : undefined);
   }
@@ -227,7 +282,7 @@ export class Run implements Supervisor {
   }
 
   /** Undefined says to run on. */
-  private review(launch: Launch, outcome: Exclude<Happening, { kind: 'finished' }>): StopCause | undefined {
+  review(launch: Launch, outcome: Exclude<Happening, { kind: 'finished' }>): StopCause | undefined {
     switch (outcome.kind) {
       case 'fuel': {
         const warp = this.threads.runningWarp();
@@ -236,7 +291,7 @@ export class Run implements Supervisor {
       case 'trap':
         return this.reviewTrap(outcome.warp);
       case 'step':
-        return this.traps.step && this.reviewStep(launch, this.traps.step);
+        return this.traps.step && this.reviewStep(launch, { ...this.traps.step, warp: outcome.warp });
       case 'watch':
         return this.traps.enabled ? this.reviewWatch(outcome) : undefined;
       case 'violation':
@@ -260,6 +315,7 @@ export class Run implements Supervisor {
   private reviewTrap(warp: Warp): StopCause | undefined {
     if (!this.traps.arrival) return undefined;
     const { breakpoints, lanes, entry, goal, returned, excuse } = this.traps.arrival;
+    for (const { trigger } of breakpoints) trigger.stoppedAt(this.program.device.clock);
     if (returned) return this.watchCause(warp, returned);
     const thread = this.focusOn(warp, lanes);
     if (entry) this.traps.awaitEntry(undefined);
@@ -323,7 +379,7 @@ export class Run implements Supervisor {
   }
 
   /** Any stop ends the step or the pause that was under way. */
-  private announce(cause: StopCause): void {
+  announce(cause: StopCause): void {
     this.traps.step = undefined;
     this.traps.pursue(undefined);
     this.owner.watchpoints.endReturned('at a stop');

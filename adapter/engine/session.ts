@@ -58,6 +58,9 @@ export interface Supervisor {
   execute(launch: Launch): Promise<void>;
   /** For a failed call, in which the program waits for this, and for a leak. */
   foundOnHost(finding: Finding): Promise<void>;
+  whilePast(): Promise<void> | undefined;
+  /** The device must be at the present after this. */
+  programEnded(): void;
 }
 
 /** One build and one run of a program. With no supervisor it never stops, and keeps no state for inspection. */
@@ -97,6 +100,7 @@ export class Session {
       inspectable: supervisor !== undefined || attributes.profile,
       checks: attributes.checks,
       localArrays: (code): readonly LocalArray[] => this.symbols.localArrays(code),
+      historyBytes: supervisor && attributes.historyMiB * 2 ** 20,
       seed: attributes.seed,
       print: (stream, bytes): void => {
         if (!this.target?.divert?.(this.device, stream, bytes)) listener.output(stream, bytes);
@@ -128,7 +132,7 @@ export class Session {
   /** Resolves when the program has ended and all its output is delivered. Rejects with `UserError`. */
   async run(): Promise<RunResult> {
     const target = await this.build();
-    const exit = await target.run(this.executor());
+    const exit = await target.run(this.executor()).finally(() => this.supervisor?.programEnded());
     if (this.profiler) this.listener.profile?.(this.profiler.result());
     // A program that gives up early is not expected to tidy up.
     const endedWell = exit.status === 0 && !this.terminated;
@@ -202,6 +206,7 @@ export class Session {
       device: this.device,
       stdio: this.listener.stdio,
       hostAccesses: this.supervisor?.copies,
+      whilePast: () => this.supervisor?.whilePast(),
       forProcess: (command, ended) => this.sessionFor(command, ended).executor(),
       moduleLoaded: (module) => this.supervisor?.moduleLoaded(module),
       bufferMade: (allocation, elementType) => this.supervisor?.bufferMade(allocation, elementType),

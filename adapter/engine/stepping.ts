@@ -13,7 +13,7 @@ interface Origin {
 }
 
 /** Whether a step may end at a pc: in the user's own code, where a breakpoint on that line could stop too. */
-function isLanding(program: Program, pc: number): boolean {
+export function isLanding(program: Program, pc: number): boolean {
   const { device, symbols, sources } = program;
   const { synthetic, instruction, function: code } = device.locate(pc);
   if (synthetic) return false;

@@ -16,6 +16,9 @@ export type StopReason =
   | 'pause'
   | 'exception'
   | 'exit'
+  | 'write'
+  | 'origin'
+  | 'history edge'
   | 'focus';
 
 /** Why the program stopped, and which thread has the focus. */

@@ -18,6 +18,16 @@ export interface FocusRequest {
   readonly thread?: Dim3;
 }
 
+/** Refuses to focus a thread that does not exist at this time. It can be gone to instead. */
+export class Elsewhere extends UserError {
+  constructor(
+    message: string,
+    readonly request: FocusRequest,
+  ) {
+    super(message);
+  }
+}
+
 export const HOST: Thread = { id: 1, name: 'host', warp: undefined };
 
 export function threadOf(warp: Warp): Thread {
@@ -29,7 +39,8 @@ export function threadOf(warp: Warp): Thread {
 /** The threads of the moment, and the focus lane of each warp. */
 export class Threads {
   launch: Launch | undefined;
-  private readonly focusLanes = new WeakMap<Warp, number>();
+  /** By thread id, because each visit to the past has warps of its own. */
+  private readonly focusLanes = new WeakMap<Launch, Map<number, number>>();
 
   warps(): Warp[] {
     return (this.launch?.blocks ?? []).flatMap((block) => block.warps.filter((warp) => warp.live !== 0));
@@ -52,15 +63,19 @@ export class Threads {
   }
 
   laneOf(warp: Warp): number {
-    const lane = this.focusLanes.get(warp);
+    const lane = this.followed(warp);
     return lane !== undefined && hasLane(warp.live, lane) ? lane : lowestLane(warp.active || warp.live);
   }
 
   /** Focuses one of these lanes: the one that the user is following, if it is among them. */
   focusAmong(warp: Warp, lanes: number): number {
-    const followed = this.focusLanes.get(warp);
+    const followed = this.followed(warp);
     const lane = followed !== undefined && hasLane(lanes, followed) ? followed : lowestLane(lanes);
-    this.focusLanes.set(warp, lane);
+    const { launch } = warp.block;
+    this.focusLanes.set(
+      launch,
+      (this.focusLanes.get(launch) ?? new Map<number, number>()).set(threadOf(warp).id, lane),
+    );
     return lane;
   }
 
@@ -73,13 +88,25 @@ export class Threads {
     if (!origin) throw new UserError('No kernel is running, so there is no device thread to focus.');
     const [warp, kept] = byIndex ? this.find(origin, request) : [origin, this.laneOf(origin)];
     const lane = request.lane ?? kept;
-    const { name } = threadOf(warp);
-    if (!Number.isInteger(lane) || lane < 0 || lane >= WARP_SIZE || !hasLane(warp.launched, lane)) {
-      throw new UserError(`There is no lane ${lane} in ${name}. Its lanes are 0 to ${31 - Math.clz32(warp.launched)}.`);
+    this.requireLane(warp, lane);
+    if (!hasLane(warp.live, lane)) {
+      throw new Elsewhere(`Lane ${lane} of ${threadOf(warp).name} has exited.`, {
+        block: warp.block.index,
+        thread: warp.threadIndex(lane),
+      });
     }
-    if (!hasLane(warp.live, lane)) throw new UserError(`Lane ${lane} of ${name} has exited.`);
     this.focusAmong(warp, 1 << lane);
     return threadOf(warp);
+  }
+
+  requireLane(warp: Warp, lane: number): void {
+    if (Number.isInteger(lane) && lane >= 0 && lane < WARP_SIZE && hasLane(warp.launched, lane)) return;
+    const last = 31 - Math.clz32(warp.launched);
+    throw new UserError(`There is no lane ${lane} in ${threadOf(warp).name}. Its lanes are 0 to ${last}.`);
+  }
+
+  private followed(warp: Warp): number | undefined {
+    return this.focusLanes.get(warp.block.launch)?.get(threadOf(warp).id);
   }
 
   private find(origin: Warp, request: FocusRequest): [Warp, number] {
@@ -88,17 +115,12 @@ export class Threads {
     const linearBlock = linearIndex('block', blockIndex, shape.grid);
     const linearThread = linearIndex('thread', request.thread ?? origin.threadIndex(this.laneOf(origin)), shape.block);
     const block = blocks.find((candidate) => candidate.linearIndex === linearBlock);
-    if (!block) {
-      throw new UserError(
-        `Block ${formatDim3(blockIndex)} has ended or has not started. ` +
-          `To stop in it, give a breakpoint a condition such as blockIdx.x == ${blockIndex[0]}.`,
-      );
-    }
+    if (!block) throw new Elsewhere(`Block ${formatDim3(blockIndex)} has ended or has not started.`, request);
     return [block.warps[Math.floor(linearThread / WARP_SIZE)], linearThread % WARP_SIZE];
   }
 }
 
-function linearIndex(what: string, index: Dim3, size: Dim3): number {
+export function linearIndex(what: string, index: Dim3, size: Dim3): number {
   if (!size.every((length, axis) => Number.isInteger(index[axis]) && index[axis] >= 0 && index[axis] < length)) {
     throw new UserError(`There is no ${what} ${formatDim3(index)}: the launch has ${formatDim3(size)} ${what}s.`);
   }

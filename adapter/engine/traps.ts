@@ -1,8 +1,10 @@
 import type { Launch, Step, Warp } from '../../emulator/index';
 import type { Armed } from './breakpoints';
 import type { Goal } from './goals';
+import { whenOf } from './history/ledger';
 import { hasLane } from './lanes';
 import type { Program } from './program';
+import type { Trigger } from './trigger';
 import type { WatchReport } from './watchpoints';
 
 /** The breakpoints that stop an arrival, and the lanes for which the first of them does. */
@@ -25,6 +27,9 @@ export class Traps {
   step: Step | undefined;
   /** Why the last trap that stopped did so. */
   arrival: Arrival | undefined;
+  /** Answers for every trap while history is searched. */
+  interceptor: ((pc: number, warp: Warp, lanes: number) => number) | undefined;
+  private searchPcs: readonly number[] = [];
   private breakpoints = new Map<number, Armed[]>();
   private entryPc: number | undefined;
   private goal: Goal | undefined;
@@ -73,9 +78,52 @@ export class Traps {
     this.shown = { warp, pc, clock: this.program.device.clock };
   }
 
+  /** Before a move in time: no place counts as seen any more. */
+  forgetShown(): void {
+    this.shown = undefined;
+  }
+
+  search(pcs: readonly number[]): void {
+    this.searchPcs = pcs;
+    this.install();
+  }
+
+  get hasBreakpoints(): boolean {
+    return this.breakpoints.size > 0;
+  }
+
+  /** Whether the condition of a breakpoint holds, or cannot be tested. It counts nothing. */
+  matches(pc: number, warp: Warp, lanes: number): boolean {
+    return this.breakpoints.get(pc)?.some(({ trigger }) => this.test(trigger, pc, warp, lanes) !== 0) ?? false;
+  }
+
+  /** Looks at an arrival in the past. The result passes it, at any later time, and says whether it stops there. */
+  sight(pc: number, warp: Warp, lanes: number): () => boolean {
+    const when = whenOf(this.program.device);
+    const isFollowed = this.isFollowed(warp, lanes);
+    const verdicts = (this.breakpoints.get(pc) ?? []).map(({ trigger }): (() => boolean) => {
+      const hit = this.test(trigger, pc, warp, lanes);
+      if (!hit) return () => hit === undefined;
+      if (!trigger.logs) return () => trigger.hit(when) && (isFollowed || !trigger.unconditional);
+      if (trigger.ledger.has(when)) return () => false;
+      const lines = trigger.logLines(this.program.symbols, warp, hit);
+      return () => (trigger.hit(when) && this.log(lines), false);
+    });
+    return () => verdicts.map((stops) => stops()).includes(true);
+  }
+
+  /** Undefined if the condition cannot be tested. */
+  private test(trigger: Trigger, pc: number, warp: Warp, lanes: number): number | undefined {
+    try {
+      return trigger.matching(this.program.symbols, warp, lanes, pc);
+    } catch {
+      return undefined;
+    }
+  }
+
   private install(): void {
     const { traps } = this.program.device;
-    const wanted = new Set([...this.breakpoints.keys(), ...this.goalPcs, ...this.returnPcs]);
+    const wanted = new Set([...this.breakpoints.keys(), ...this.goalPcs, ...this.returnPcs, ...this.searchPcs]);
     if (this.entryPc !== undefined) wanted.add(this.entryPc);
     for (const pc of this.installed) if (!wanted.has(pc)) traps.delete(pc);
     for (const pc of wanted) if (!this.installed.has(pc)) traps.set(pc, (warp, lanes) => this.arrive(pc, warp, lanes));
@@ -83,9 +131,19 @@ export class Traps {
   }
 
   private arrive(pc: number, warp: Warp, lanes: number): number {
+    if (this.interceptor) return this.interceptor(pc, warp, lanes);
     if (!this.enabled) return 0;
+    if (!this.program.device.history?.inPast) return this.judge(pc, warp, lanes);
+    // A replay judges an arrival only once it has stopped there, because that takes the exact time.
+    const isAwaited =
+      pc === this.entryPc || this.returnPcs.has(pc) || (this.goalPcs.has(pc) && this.goal?.accepts(warp, lanes));
+    return isAwaited || this.matches(pc, warp, lanes) ? lanes : 0;
+  }
+
+  /** Counts and logs an arrival, and gives the lanes that it stops. */
+  judge(pc: number, warp: Warp, lanes: number): number {
     const { symbols, device } = this.program;
-    const seen = this.shown?.warp === warp && this.shown.pc === pc && this.shown.clock === device.clock;
+    const seen = this.shown?.warp.isSame(warp) && this.shown.pc === pc && this.shown.clock === device.clock;
     // The clock stands still while generated code runs, so it cannot tell this arrival from the next.
     this.shown = undefined;
     let breakpoints: Armed[] | undefined;
@@ -96,7 +154,10 @@ export class Traps {
       let hit = lanes;
       try {
         hit = trigger.matching(symbols, warp, lanes, pc);
-        if (hit === 0 || !trigger.hit()) continue;
+        if (hit === 0) continue;
+        const when = whenOf(device);
+        const isLogged = trigger.logs && trigger.ledger.has(when);
+        if (!trigger.hit(when) || isLogged) continue;
         if (trigger.logs) {
           this.log(trigger.logLines(symbols, warp, hit));
           continue;
@@ -119,6 +180,6 @@ export class Traps {
   /** Other lanes' plain breakpoints do not steal a step, or a run to a goal. */
   private isFollowed(warp: Warp, lanes: number): boolean {
     if (this.goal) return this.goal.accepts(warp, lanes);
-    return !this.step || (this.step.warp === warp && hasLane(lanes, this.step.lane));
+    return !this.step || (this.step.warp.isSame(warp) && hasLane(lanes, this.step.lane));
   }
 }

@@ -1,6 +1,7 @@
 import { lanesOf, type Warp } from '../../emulator/index';
 import { messageOf, UserError } from '../errors';
 import { checkSyntax, ExpressionError, type SourceFrame, type Symbols, type Viewpoint } from '../symbols/index';
+import { Ledger, type When } from './history/ledger';
 
 /** The options that breakpoints and watchpoints share, and that can be changed afterwards. */
 export interface BreakpointChange {
@@ -55,6 +56,7 @@ function orError<T>(work: () => T): T | ExpressionError {
 /** Decides which arrivals at a breakpoint, or accesses to a watched range, count. It lasts for one run. */
 export class Trigger {
   hits = 0;
+  readonly ledger = new Ledger();
   private readonly condition: string | undefined;
   private readonly hitTest: ((hits: number) => boolean) | undefined;
   /** Text and expressions in turn. */
@@ -90,7 +92,7 @@ export class Trigger {
 
   /** Another with the same hits. */
   changed(options: TriggerOptions): Trigger {
-    return Object.assign(new Trigger(options), { hits: this.hits });
+    return Object.assign(new Trigger(options), { hits: this.hits, ledger: this.ledger });
   }
 
   /** The test for lanes at a pc, or why the condition means nothing there. Undefined if there is no condition. */
@@ -121,10 +123,22 @@ export class Trigger {
     throw new UserError(failure!.message.replace(/ \(column \d+\)$/, ''));
   }
 
-  /** Counts a hit, and says whether the hit count lets it stop the program. */
-  hit(): boolean {
+  /** Counts a hit, unless it has been counted, and says whether the hit count lets it stop the program. */
+  hit(when: When): boolean {
+    if (!this.ledger.enter(when)) return !this.hitTest || this.ledger.stops.has(when.time);
     this.hits++;
-    return !this.hitTest || this.hitTest(this.hits);
+    const stops = !this.hitTest || this.hitTest(this.hits);
+    if (stops && when.replayed) this.stoppedAt(when.time);
+    return stops;
+  }
+
+  /** To call with the exact time of a hit that has stopped the program. */
+  stoppedAt(time: number): void {
+    if (this.hitTest) this.ledger.stops.add(time);
+  }
+
+  get countsHits(): boolean {
+    return this.hitTest !== undefined;
   }
 
   logLines(symbols: Symbols, warp: Warp, lanes: number): string[] {

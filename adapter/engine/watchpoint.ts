@@ -1,5 +1,6 @@
 import { lanesOf, type Frame, type Warp, type Watch } from '../../emulator/index';
 import { messageOf } from '../errors';
+import { whenOf, type When } from './history/ledger';
 import { describeCopy, describeHits, type Access, type Copy } from './hits';
 import { formatAddress, formatThread, hasLane, maskOf } from './lanes';
 import type { Program } from './program';
@@ -52,13 +53,17 @@ export class Watchpoint {
   status: BreakpointStatus;
   /** Undefined unless it is verified. */
   private trigger: Trigger | undefined;
+  /** Before this time, its call may be yet to begin. */
+  private readonly setAt: number;
   private tally = { reads: 0, writes: 0, lastHit: undefined as string | undefined };
 
   constructor(
     id: number,
     public request: WatchpointRequest,
     private readonly thread: ThreadPlace | undefined,
+    private readonly clock: () => number,
   ) {
+    this.setAt = clock();
     const { target, read, write } = request;
     this.watch = { ...target, read, write, allThreads: !thread };
     this.status = { id, state: 'verified' };
@@ -80,7 +85,7 @@ export class Watchpoint {
 
   get hasReturned(): boolean {
     const { call } = this;
-    return call !== undefined && call.warp.depth(call.lane) < depthOf(call);
+    return call !== undefined && this.clock() >= this.setAt && (call.warp.now?.depth(call.lane) ?? 0) < depthOf(call);
   }
 
   get info(): WatchpointInfo {
@@ -106,18 +111,33 @@ export class Watchpoint {
 
   /** Counts an access. If it stops the program, gives the lanes that do and what there is to say. */
   see(program: Program, access: Access): { lanes: number; lines: string[] } | undefined {
-    const { warp, pc, hits } = access;
-    const { thread, request } = this;
-    const inWarp = thread?.block === warp.block.linearIndex && thread.warp === warp.index;
-    const candidates = maskOf(hits) & (!thread ? -1 : inWarp ? 1 << thread.lane : 0);
-    if (candidates === 0) return undefined;
-    const { lanes, excuse } = this.test(candidates, (trigger) => matchingLanes(program, trigger, warp, candidates, pc));
+    const { lanes, excuse, pass } = this.sight(program, access);
     if (lanes === 0) return undefined;
-    const counted = hits.filter(({ lane }) => hasLane(lanes, lane));
-    const stops = this.count(counted, excuse);
-    const lines = describeHits(program, access, lanes, request.target, !stops);
+    const stops = pass();
+    const lines = describeHits(program, access, lanes, this.request.target, !stops);
     this.tally.lastHit = lines.at(-1);
     return stops ? { lanes, lines: [...lines, ...excuse] } : undefined;
+  }
+
+  /** Tests an access. `pass` counts it, at any later time, and says whether it stops the program. */
+  sight(program: Program, { warp, pc, hits }: Access): { lanes: number; excuse: string[]; pass(): boolean } {
+    const { thread } = this;
+    const inWarp = thread?.block === warp.block.linearIndex && thread.warp === warp.index;
+    const candidates = maskOf(hits) & (!thread ? -1 : inWarp ? 1 << thread.lane : 0);
+    const { lanes, excuse } = this.test(candidates, (trigger) => {
+      return candidates && matchingLanes(program, trigger, warp, candidates, pc);
+    });
+    const counted = hits.filter(({ lane }) => hasLane(lanes, lane));
+    const when = whenOf(program.device);
+    return { lanes, excuse, pass: () => lanes !== 0 && this.count(counted, excuse, when) };
+  }
+
+  /** Whether a write by the host, at the device's time in the past, stops the program. It counts nothing. */
+  stopsAtPastCopy(program: Program): boolean {
+    const { trigger, thread, request } = this;
+    if (thread || !trigger || trigger.needsThread || request.countOnly) return false;
+    if (trigger.countsHits) return trigger.ledger.stops.has(program.device.clock);
+    return this.test(1, () => Number(trigger.holdsIn([program.viewpoint()]))).lanes !== 0;
   }
 
   /** The same for a call of the host's, which is no thread. */
@@ -125,7 +145,7 @@ export class Watchpoint {
     if (this.thread || this.trigger?.needsThread) return undefined;
     const { lanes, excuse } = this.test(1, (trigger) => Number(trigger.holdsIn([program.viewpoint()])));
     if (lanes === 0) return undefined;
-    const stops = this.count([{ read: !copy.write, write: copy.write }], excuse);
+    const stops = this.count([{ read: !copy.write, write: copy.write }], excuse, whenOf(program.device));
     const line = (this.tally.lastHit = describeCopy(program, copy, this.request.target));
     return stops ? [line, ...excuse] : undefined;
   }
@@ -140,13 +160,16 @@ export class Watchpoint {
   }
 
   /** Says whether to stop. */
-  private count(accesses: readonly { read: boolean; write: boolean }[], excuse: string[]): boolean {
+  private count(accesses: readonly { read: boolean; write: boolean }[], excuse: string[], when: When): boolean {
     const { request, tally } = this;
-    for (const { read, write } of accesses) {
+    const trigger = this.trigger!;
+    for (const { read, write } of trigger.ledger.has(when) ? [] : accesses) {
       tally.reads += Number(read && request.read);
       tally.writes += Number(write && request.write);
     }
-    return (this.trigger!.hit() && !request.countOnly) || excuse.length > 0;
+    const passes = trigger.hit(when);
+    if (passes) trigger.stoppedAt(when.time);
+    return (passes && !request.countOnly) || excuse.length > 0;
   }
 }
 

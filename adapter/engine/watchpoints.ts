@@ -32,7 +32,8 @@ export function formatTally({ request, reads, writes }: WatchpointInfo): string 
 /** The user's data breakpoints. Those on memory outlive a run, since addresses repeat from one run to the next. */
 export class Watchpoints {
   private readonly roster = new Roster<WatchpointRequest, Watchpoint>(
-    (request) => new Watchpoint(this.owner.newId(), request, this.threadOf(request)),
+    (request) =>
+      new Watchpoint(this.owner.newId(), request, this.threadOf(request), () => this.program?.device.clock ?? 0),
     (request) => JSON.stringify({ ...request, target: request.target.key }),
   );
   private program: Program | undefined;
@@ -92,14 +93,21 @@ export class Watchpoints {
     return [...this.installed.values()].filter(({ watch }) => !watch.frame && overlaps(watch, range));
   }
 
+  active(): Watchpoint[] {
+    return [...this.installed.values()];
+  }
+
+  /** Looks at an access in the past. The result passes it, at any later time, and says whether it stops there. */
+  sight(access: Access): () => boolean {
+    const sightings = this.split(access).map(([watchpoint, own]) => watchpoint.sight(this.program!, own));
+    return () => sightings.map(({ pass }) => pass()).includes(true);
+  }
+
   /** Undefined if the access does not stop the program. */
-  review({ warp, pc, hits }: Access): WatchReport | undefined {
-    const byWatch = new Map<Watch, WatchHit[]>();
-    for (const hit of hits) if (!byWatch.get(hit.watch)?.push(hit)) byWatch.set(hit.watch, [hit]);
-    const stopping = [...byWatch].flatMap(([watch, own]) => {
-      const watchpoint = this.installed.get(watch);
-      const verdict = watchpoint?.see(this.program!, { warp, pc, hits: own });
-      return verdict ? { ...verdict, id: watchpoint!.status.id } : [];
+  review(access: Access): WatchReport | undefined {
+    const stopping = this.split(access).flatMap(([watchpoint, own]) => {
+      const verdict = watchpoint.see(this.program!, own);
+      return verdict ? { ...verdict, id: watchpoint.status.id } : [];
     });
     if (stopping.length === 0) return undefined;
     const lines = stopping.flatMap((one) => one.lines);
@@ -116,7 +124,13 @@ export class Watchpoints {
     if (!this.roster.all.some(isOver)) return undefined;
     const stopping = this.roster.all.filter((one) => {
       const { call, active, request } = one;
-      return when === 'at a return' && isOver(one) && active && !request.countOnly && call!.warp.depth(call!.lane) > 0;
+      return (
+        when === 'at a return' &&
+        isOver(one) &&
+        active &&
+        !request.countOnly &&
+        Boolean(call!.warp.now?.depth(call!.lane))
+      );
     });
     const lane = stopping.at(0)?.call!.lane;
     const ended = this.end(isOver, describeEnd);
@@ -129,6 +143,15 @@ export class Watchpoints {
   summary(): string[] {
     const counting = this.list().filter(({ request, status }) => request.countOnly && status.state === 'verified');
     return counting.map((info) => `${info.name}: ${formatTally(info)}.${info.lastHit ? ` Last: ${info.lastHit}` : ''}`);
+  }
+
+  private split({ warp, pc, hits }: Access): [Watchpoint, Access][] {
+    const byWatch = new Map<Watch, WatchHit[]>();
+    for (const hit of hits) if (!byWatch.get(hit.watch)?.push(hit)) byWatch.set(hit.watch, [hit]);
+    return [...byWatch].flatMap(([watch, own]) => {
+      const watchpoint = this.installed.get(watch);
+      return watchpoint ? [[watchpoint, { warp, pc, hits: own }]] : [];
+    });
   }
 
   private threadOf({ target: { frame }, threads }: WatchpointRequest): ThreadPlace | undefined {

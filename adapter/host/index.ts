@@ -6,4 +6,5 @@ export { checkOutput, writeOutput } from './files';
 export { prepare, ptxOfSource } from './prepare';
 export type { ApiFailure, BuildListener, Executor, Exit, ProgramRequest, Target } from './target';
 export { endOf, originOf } from './runtime/call-site';
-export type { CallSite, HostAccess, HostAccessObserver, UnwrittenCopy } from './target';
+export type { CallSite, HostAccess, HostAccessObserver, UnwrittenCopy, WriteOrigin } from './target';
+export { drainOutput } from './drain';

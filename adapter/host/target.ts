@@ -76,6 +76,11 @@ export interface HostAccess {
   site(): Promise<CallSite | undefined>;
 }
 
+/** What history keeps about a write by the host. */
+export interface WriteOrigin extends Pick<HostAccess, 'call' | 'writeBack'> {
+  site?: () => CallSite | undefined;
+}
+
 /** The program waits in its call, with its output delivered, until `before` and `after` resolve. */
 export interface HostAccessObserver {
   /** Whether any of these bytes are of interest. Only then are the other two called. */
@@ -89,6 +94,8 @@ export interface Executor {
   readonly device: Device;
   /** `inherit` hands the program our own three streams. `capture` gives it no input, and calls `output`. */
   readonly stdio: 'inherit' | 'capture';
+  /** While a debugger has the device in the past, the host must wait for this before it does anything. */
+  whilePast?(): Promise<void> | undefined;
   /** Read anew at each access, so it may come and go. */
   readonly hostAccesses?: HostAccessObserver;
   /**

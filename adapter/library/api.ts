@@ -17,6 +17,7 @@ export interface LaunchOptions {
   kernelFilter?: string;
   stopOnEntry?: boolean;
   stopAtExit?: boolean;
+  historyMiB?: number;
   sourceFileMap?: Readonly<Record<string, string>>;
   seed?: number;
   kernel?: string;
@@ -70,6 +71,20 @@ export interface Exited {
   /** The program's own status, or 125 if it needed something that cannot be emulated. */
   readonly status: number;
   readonly findings: readonly Finding[];
+}
+
+/** A search of history that has left the program where it was. */
+export interface Stayed {
+  readonly kind: 'stayed';
+  readonly message: string;
+}
+
+/** One by the host has no thread and no launch. */
+export interface Write extends Partial<SourceLine>, Partial<ThreadIndex> {
+  /** Who wrote what, with the values before and after. */
+  readonly text: string;
+  /** Counts from 1. */
+  readonly launch?: number;
 }
 
 /** It can be read until the program runs again. */
@@ -156,7 +171,20 @@ export interface Run {
   continue(): Promise<Stopped | Exited>;
   /** Follows the thread in focus. */
   step(kind: 'over' | 'in' | 'out' | 'instruction'): Promise<Stopped | Exited>;
-  /** Makes the pending `continue` or `step` resolve. */
+  /** Runs backwards, also after the program's end. At the start of history the reason is `history edge`. */
+  reverseContinue(): Promise<Stopped>;
+  stepBack(kind: 'over' | 'in' | 'out' | 'instruction'): Promise<Stopped>;
+  /** Goes to the last write by a thread of what an expression names. */
+  lastWrite(expression: string): Promise<Stopped | Stayed>;
+  /** The writes up to this stop, latest first. `note` says why the list is cut short or empty. */
+  listWrites(expression: string, limit?: number): Promise<{ writes: Write[]; note: string | undefined }>;
+  /** Goes to an entry of the latest list. */
+  visitWrite(index: number): Promise<Stopped | Stayed>;
+  /** Goes from a data race to its other access, or from an uninitialised value to its load. */
+  goToOrigin(): Promise<Stopped | Stayed>;
+  /** Goes to the first arrival of any thread of the grid at the present line. */
+  goToThread(index: Partial<ThreadIndex>): Promise<Stopped | Stayed>;
+  /** Makes the pending move resolve, and cancels a search. */
   pause(): void;
   /** Ends the program, wherever it is. */
   close(): Promise<void>;

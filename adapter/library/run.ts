@@ -1,4 +1,11 @@
-import { Debugger, parseAttributes, type BreakpointStatus, type DebuggerListener } from '../engine/index';
+import {
+  Debugger,
+  parseAttributes,
+  type Answer,
+  type BreakpointStatus,
+  type DebuggerListener,
+  type WatchTarget,
+} from '../engine/index';
 import { UserError } from '../errors';
 import type * as api from './api';
 import { toFinding, toFrame, toStopped, toValue } from './snapshots';
@@ -42,7 +49,7 @@ export class ProgramRun implements api.Run {
   setWatchpoint(expression: string, { access = 'write', threads, condition }: api.WatchpointOptions = {}): number {
     requireOneOf('access', access, ['read', 'write', 'any']);
     if (threads !== undefined) requireOneOf('threads', threads, ['one', 'all']);
-    const target = this.engine.targetOfValue(this.engine.evaluate(expression));
+    const target = this.targetOf(expression);
     const [read, write] = [access !== 'write', access !== 'read'];
     return this.accepted(this.engine.addWatchpoint({ target, read, write, threads, condition }));
   }
@@ -68,6 +75,41 @@ export class ProgramRun implements api.Run {
     });
   }
 
+  reverseContinue(): Promise<api.Stopped> {
+    return this.moveBack(() => this.engine.history.reverseContinue());
+  }
+
+  stepBack(kind: 'over' | 'in' | 'out' | 'instruction'): Promise<api.Stopped> {
+    return this.moveBack(() => {
+      requireOneOf('The kind of step', kind, ['over', 'in', 'out', 'instruction']);
+      const { id } = this.engine.stop.cause.thread;
+      if (kind === 'instruction') this.engine.history.stepBack(id, 'in', 'instruction');
+      else this.engine.history.stepBack(id, kind);
+    });
+  }
+
+  lastWrite(expression: string): Promise<api.Stopped | api.Stayed> {
+    return this.search(() => this.engine.history.lastWrite(this.targetOf(expression)));
+  }
+
+  async listWrites(expression: string, limit?: number): ReturnType<api.Run['listWrites']> {
+    this.reopen();
+    const { writes, note } = await this.engine.history.listWrites(this.targetOf(expression), limit);
+    return { writes: [...writes], note };
+  }
+
+  visitWrite(index: number): Promise<api.Stopped | api.Stayed> {
+    return this.search(() => this.engine.history.visitWrite(index));
+  }
+
+  goToOrigin(): Promise<api.Stopped | api.Stayed> {
+    return this.search(() => this.engine.history.goToOrigin());
+  }
+
+  goToThread({ block, thread }: Partial<api.ThreadIndex>): Promise<api.Stopped | api.Stayed> {
+    return this.search(() => this.engine.history.goToThread({ block, thread }));
+  }
+
   pause(): void {
     if (this.engine.state === 'running') this.engine.pause();
   }
@@ -79,7 +121,7 @@ export class ProgramRun implements api.Run {
   }
 
   focus({ block, thread }: Partial<api.ThreadIndex>): void {
-    this.engine.focus({ block, thread });
+    this.engine.focusHere({ block, thread });
   }
 
   stack(): api.Frame[] {
@@ -95,6 +137,30 @@ export class ProgramRun implements api.Run {
     const bytes = this.engine.readMemory(address, length);
     if (bytes.length === length) return bytes;
     throw new UserError(`Cannot read ${length} bytes at 0x${address.toString(16)}: only ${bytes.length} lie there.`);
+  }
+
+  private targetOf(expression: string): WatchTarget {
+    return this.engine.targetOfValue(this.engine.evaluate(expression));
+  }
+
+  private reopen(): void {
+    if (this.closed) throw new UserError('The run has been closed.');
+    this.engine.reopen();
+  }
+
+  private async moveBack(start: () => void): Promise<api.Stopped> {
+    this.reopen();
+    const outcome = await this.move(start);
+    if (outcome.kind === 'exited') throw new UserError('The program has been ended.');
+    return outcome;
+  }
+
+  private async search(start: () => Promise<Answer>): Promise<api.Stopped | api.Stayed> {
+    this.reopen();
+    const { moved, message } = await start();
+    if (moved) this.moves++;
+    const { stop } = this.engine;
+    return moved && message === (stop.cause.message ?? '') ? toStopped(stop) : { kind: 'stayed', message };
   }
 
   private accepted({ id, state, message }: BreakpointStatus): number {

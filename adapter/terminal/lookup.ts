@@ -3,7 +3,8 @@ import type { Command, Topic } from './command';
 
 /** A word that is assigned to, as in `set v = 1`, is a variable and not an abbreviation. */
 const SUBCOMMAND = /^[a-z][\w-]*(?!\S)(?!\s*[-+*/%&|^]?=)/;
-const COMMAND = /^[a-z][\w]*/i;
+/** Elsewhere a hyphen starts the arguments, as in `list-`. */
+const COMMAND = /^(?:reverse-|who-|[a-z])\w*/i;
 
 export function lastWord({ name }: Command): string {
   return name.slice(name.lastIndexOf(' ') + 1);

@@ -1,4 +1,4 @@
-import { FINDING_KINDS, formatAddress, type Stop } from '../engine/index';
+import { FINDING_KINDS, formatAddress, type Answer, type Stop } from '../engine/index';
 import { UserError } from '../errors';
 import type { Context, Display } from './context';
 import { describeFocus, describeFrame, sourceLine } from './frames';
@@ -24,6 +24,15 @@ export function go(context: Context, move: () => void, motion: Motion = {}): Pro
     let outcome = first;
     while (typeof outcome !== 'number' && motion.again?.(outcome)) outcome = await once();
     report(outcome, context, before, motion);
+  });
+}
+
+/** Likewise for a search of history, which may end by saying why the program stays where it is. */
+export function search(context: Context, start: () => Promise<Answer>, from = context.view): Promise<void> {
+  const before = whereabouts(from);
+  return start().then(({ moved, message }) => {
+    if (message && !(moved && message === context.engine.stop.cause.message)) context.print(message);
+    if (moved) report(context.engine.stop, context, before);
   });
 }
 

@@ -1,6 +1,6 @@
 import { toGeneric } from '../isa/address-map';
 import { wordsOf } from '../jit/frame-layout';
-import { PARAMETERS, ROW } from '../jit/state';
+import { PARAMETERS, ROW, WARP } from '../jit/state';
 import type { Register } from '../ptx/syntax';
 import { bitsOf } from '../ptx/types';
 import type { DeviceFunction } from './device-function';
@@ -37,6 +37,14 @@ export class Frame {
   /** Its low 32 bits, without the cost of a big integer. */
   registerWord(register: Register, lane = this.lane): number {
     return this.warp.machine.heap.word(this.cell(register, lane));
+  }
+
+  /** Whether the checks know that a register holds bits that were never written. */
+  isUnwritten(register: Register): boolean {
+    const { machine, block } = this.warp;
+    if (!machine.checks || this.warp.field(WARP.tainted) === 0) return false;
+    const shadow = this.cell(register, this.lane) + block.launch.layout.plane;
+    return Array.from({ length: wordsOf(register) }, (_, i) => machine.heap.word(shadow + ROW * i)).some(Boolean);
   }
 
   /** Refuses a register that holds an address in the frame, because the code does not read those. */

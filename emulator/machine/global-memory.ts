@@ -98,6 +98,18 @@ export class GlobalMemory {
     this.bytes(address, bytes.length)!.set(bytes);
   }
 
+  /** For a debugger. Like `write`, unless `frozenBecause` says why not. */
+  edit(address: number, bytes: Uint8Array): boolean {
+    if (this.machine.history?.allowEdit() === false) return false;
+    this.write(address, bytes);
+    return true;
+  }
+
+  /** Why nothing on the device can be changed at this time, if that is so. */
+  get frozenBecause(): string | undefined {
+    return this.machine.history?.frozenBecause;
+  }
+
   allocations(): Iterable<Allocation> {
     return this.live as Iterable<MemoryObject> as Iterable<Allocation>;
   }

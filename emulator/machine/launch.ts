@@ -111,6 +111,14 @@ export class Launch {
     return checks !== undefined && (checks.pool.forgot || checks.logs.missed);
   }
 
+  /** Of a block, by its linear index. Undefined unless the launch is under way. */
+  stateOf(block: number): 'not started' | 'resident' | 'ended' | undefined {
+    const { grid } = this.machine;
+    if (grid?.launch !== this) return undefined;
+    if (grid.scheduler.blocks.some(({ linearIndex }) => linearIndex === block)) return 'resident';
+    return grid.scheduler.hasStarted(block) ? 'ended' : 'not started';
+  }
+
   /** Leaves this launch out of the checks. What it writes still counts as written. */
   skipChecks(): void {
     this.checked = false;

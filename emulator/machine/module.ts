@@ -79,8 +79,14 @@ export class Module implements Linker {
       const allocation = this.machine.global.find(address);
       if (allocation) this.machine.global.free(allocation);
     }
-    this.placed.clear();
-    this.variables.clear();
+    const [placed, variables] = [[...this.placed], [...this.variables]];
+    const redo = (): void => [this.placed, this.variables].forEach((map) => map.clear());
+    const undo = (): void => {
+      for (const [declaration, variable] of placed) this.placed.set(declaration, variable);
+      for (const [name, variable] of variables) this.variables.set(name, variable);
+    };
+    redo();
+    this.machine.recorder?.journal.record({ undo, redo });
   }
 
   /** Gives every variable its initial value again. */

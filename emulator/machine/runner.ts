@@ -19,6 +19,8 @@ export interface Step {
   readonly lane: number;
   /** Calls deeper than this run at full speed. The kernel itself has depth 1. */
   readonly depth: number;
+  /** Makes it ask `arrived` before the lane has moved, too. */
+  readonly atOnce?: boolean;
   /** Asked before each instruction of the lane, once it has moved. */
   arrived(pc: number, depth: number): boolean;
 }
@@ -194,7 +196,7 @@ export class Runner {
     const trapped = this.passed || this.machine.quiet ? 0 : this.machine.traps.fire(pc, warp, lanes);
     this.passed = true;
     if (trapped) return { kind: 'trap', warp, lanes: trapped, pc };
-    if (!step || step !== this.machine.moved || depth > step.depth) return undefined;
+    if (!step || (step !== this.machine.moved && !step.atOnce) || depth > step.depth) return undefined;
     if (this.machine.code.locate(pc).synthetic || !step.arrived(pc, depth)) return undefined;
     this.machine.moved = undefined;
     return { kind: 'step', warp };

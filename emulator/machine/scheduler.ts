@@ -114,6 +114,12 @@ export class Scheduler {
     return this.blocks[this.cursor];
   }
 
+  hasStarted(index: number): boolean {
+    const { started, capacity, blockOrder } = this;
+    const batch = blockOrder ? started - 1 - ((started - 1) % capacity) : started;
+    return index < batch || (blockOrder?.slice(0, started - batch).includes(index - batch) ?? false);
+  }
+
   startTurn(): void {
     this.turnEnd = this.machine.clock + QUANTUM;
   }

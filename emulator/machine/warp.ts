@@ -57,6 +57,13 @@ export class Warp {
     );
   }
 
+  /** The object that stands for it at the device's time, if it is resident then. */
+  get now(): Warp | undefined {
+    const { grid } = this.machine;
+    if (grid?.launch !== this.block.launch) return undefined;
+    return grid === this.block.grid && !this.block.released ? this : grid.warpLike(this);
+  }
+
   threadIndex(lane: number): Dim3 {
     return coordinates(32 * this.index + lane, this.block.launch.shape.block);
   }

@@ -27,7 +27,10 @@ export class CheckRecord {
   }
 
   end(launch: Launch): void {
-    for (const [entry, { count }] of this.counting.get(launch)!) entry.count += count;
+    // A change to the past leaves out what had been found after it.
+    const standing = new Set<object | undefined>([...launch.violations, launch.failure]);
+    for (const [entry, incident] of this.counting.get(launch)!)
+      if (standing.has(incident)) entry.count += incident.count;
     this.counting.delete(launch);
     if (launch.forgotAccesses) this.forgetful ??= displayName(launch.kernel.name);
   }

@@ -47,6 +47,11 @@ export class CallSites {
   }
 
   /** `isHeld` says whether the program has the memory now, or only we do. */
+  /** The same, but left to be worked out if it is ever wanted. */
+  async later(): Promise<Origin['site']> {
+    return (await this.trace()).site;
+  }
+
   async recordOrigin(object: MemoryObject, isHeld = (): boolean => true): Promise<void> {
     const { site, isUsers } = await this.trace();
     origins.set(object, { call: this.caller.call, site, isUsers: () => isHeld() && isUsers() });

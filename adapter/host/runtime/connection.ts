@@ -58,6 +58,8 @@ export class Connection {
   }
 
   async serve(request: Buffer): Promise<void> {
+    const past = this.executor.whilePast?.();
+    if (past) await past;
     const cursor = new Cursor(request);
     const call = CALLS[cursor.u32()];
     this.caller.thread = cursor.u32();

@@ -1,6 +1,6 @@
 import type { GlobalMemory } from '../../../emulator/index';
 import { drainOutput } from '../drain';
-import type { Executor, HostAccess } from '../target';
+import type { Executor, HostAccess, WriteOrigin } from '../target';
 import type { CallSites } from './call-site';
 import type { Caller } from './caller';
 
@@ -9,6 +9,9 @@ type Action = (bytes: Uint8Array) => Promise<void> | void;
 
 /** In bytes: more than the padding of a struct or of a pitched row. */
 const LONG_STRETCH = 1024;
+
+/** History knows the lines of this many writes. Asking for one takes about as long as a small copy. */
+const TRACED_WRITES = 2000;
 
 interface Write {
   /** For a copy within the device, the address that the bytes come from. */
@@ -19,6 +22,7 @@ interface Write {
 /** The one way from the host's calls to the bytes of device memory. A range must lie inside one allocation. */
 export class DeviceAccess {
   private readonly memory: GlobalMemory;
+  private writes = 0;
 
   constructor(
     private readonly executor: Executor,
@@ -38,10 +42,13 @@ export class DeviceAccess {
 
   /** The action stores every byte of the range. */
   write(address: number, size: number, action: Action, { from, writeBack = false }: Write = {}): Promise<void> | void {
-    return this.access('write', address, size, writeBack, (bytes) => {
-      this.memory.markWritten(address, size, from);
+    const origin: WriteOrigin = { call: this.caller.call, writeBack };
+    const writing = this.access('write', address, size, writeBack, (bytes) => {
+      this.memory.markWritten(address, size, from, origin);
       return action(bytes);
     });
+    if (!this.executor.device.history || this.writes++ >= TRACED_WRITES) return writing;
+    return Promise.resolve(writing).then(async () => void (origin.site = await this.sites.later()));
   }
 
   /** To call for a copy to the host. Moving unwritten bytes is no fault, but a lot of them is likely a mistake. */

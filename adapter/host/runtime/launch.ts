@@ -95,6 +95,8 @@ async function execute(
   parameters: Uint8Array,
   { device, executor }: Context,
 ): Promise<Launch> {
+  const past = executor.whilePast?.();
+  if (past) await past;
   const launch = translating(kernel, () => device.launch(kernel, shape, parameters));
   await executor.execute(launch);
   return launch;

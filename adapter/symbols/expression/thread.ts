@@ -36,8 +36,8 @@ export class Thread {
 
   write(address: number, bytes: Uint8Array): void {
     const put = (content: Uint8Array): void => {
-      if (!this.warp) this.memory.write(address, content);
-      else if (!this.warp.write(this.lane, address, content)) throw new Problem(`${hex(address)} cannot be written`);
+      const done = this.warp ? this.warp.write(this.lane, address, content) : this.memory.edit(address, content);
+      if (!done) throw this.refusal(`${hex(address)} cannot be written`);
     };
     const before = this.read(address, bytes.length);
     put(bytes);
@@ -47,8 +47,13 @@ export class Thread {
   setRegister(register: Register, bits: bigint): void {
     const before = this.frame.register(register);
     if (!this.frame.setRegister(register, bits))
-      throw new Problem(`${register.name} holds a fixed address, and cannot be changed`);
+      throw this.refusal(`${register.name} holds a fixed address, and cannot be changed`);
     this.undo?.push(() => this.frame.setRegister(register, before));
+  }
+
+  private refusal(otherwise: string): Problem {
+    const reason = this.memory.frozenBecause;
+    return new Problem(reason ? `The past cannot be changed here, because ${reason}` : otherwise);
   }
 
   /** The allocation, variable or stack that holds an address. */

@@ -2,19 +2,22 @@ import { lanesOf } from '../../../emulator/index';
 import { formatDim3, type FocusRequest } from '../../engine/index';
 import { UserError } from '../../errors';
 import { Arguments } from '../arguments';
-import type { Topic } from '../command';
+import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import { takeCoordinates } from '../coordinates';
 import { describeFocus, showFrame } from '../frames';
+import { search } from '../stops';
 import { View } from '../view';
 
-function move(request: FocusRequest, context: Context): void {
-  context.engine.focus({ threadId: context.view.thread.id, ...request });
+function move(request: FocusRequest, context: Context): void | Promise<void> {
+  const { view } = context;
+  const going = context.engine.focus({ threadId: view.thread.id, ...request });
+  if (going) return search(context, () => going, view);
   context.print(context.style.dim(`[Switching focus to ${describeFocus(context.view)}]`));
   showFrame(context);
 }
 
-function cuda(args: Arguments, context: Context): void {
+function cuda(args: Arguments, context: Context): void | Promise<void> {
   const { view } = context;
   if (/^(\s*(kernel|block|thread|warp|lane))*$/.test(args.remaining)) return context.print(describeFocus(view));
   const { warp, lane } = view;
@@ -24,7 +27,7 @@ function cuda(args: Arguments, context: Context): void {
   const other = warp.block.warps[given.warp];
   if (!other)
     throw new UserError(`There is no warp ${given.warp}. A block has warps 0 to ${warp.block.warps.length - 1}.`);
-  move({ block: given.block, thread: other.threadIndex(0), lane: given.lane ?? lane }, context);
+  return move({ block: given.block, thread: other.threadIndex(0), lane: given.lane ?? lane }, context);
 }
 
 /** A lane for which the command fails is noted and passed over, unless it fails for them all. */
@@ -76,15 +79,12 @@ function applyToThreads(args: Arguments, context: Context): void {
   apply(args, context, views, ({ thread }) => `Thread ${thread.id}, ${thread.name}`);
 }
 
-function choosing(
-  what: string,
-  request: (number: number) => FocusRequest,
-): (args: Arguments, context: Context) => void {
+function choosing(what: string, request: (number: number) => FocusRequest): Command['run'] {
   return (args, context) => {
     const number = args.lastNumber(`the number of a ${what}`);
     const { view } = context;
-    if (number === undefined) context.print(describeFocus(view));
-    else args.blaming(() => move(request(number), context));
+    if (number === undefined) return context.print(describeFocus(view));
+    return args.blaming(() => move(request(number), context));
   };
 }
 

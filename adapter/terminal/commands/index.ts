@@ -4,6 +4,7 @@ import { DATA } from './data';
 import { DEVICE } from './device';
 import { FOCUS } from './focus';
 import { GENERAL } from './general';
+import { REVERSE } from './reverse';
 import { RUNNING } from './running';
 import { SOURCE } from './source';
 import { STACK } from './stack';
@@ -12,6 +13,7 @@ import { WATCHPOINTS } from './watchpoints';
 /** Every command. Help, completion and the reference in docs/terminal.md all come from here. */
 export const COMMANDS = new CommandTable([
   RUNNING,
+  REVERSE,
   BREAKPOINTS,
   WATCHPOINTS,
   DATA,

@@ -32,13 +32,13 @@ function starting(changes: { stopOnEntry?: boolean }): Command['run'] {
 }
 
 /** Moves `count` times, unless a stop of another sort comes first. */
-function times(count: number, expected: (stop: Stop) => boolean): (stop: Stop) => boolean {
+export function times(count: number, expected: (stop: Stop) => boolean): (stop: Stop) => boolean {
   return (stop) => --count > 0 && expected(stop);
 }
 
-const isStep = ({ cause }: Stop): boolean => cause.reason === 'step';
+export const isStep = ({ cause }: Stop): boolean => cause.reason === 'step';
 
-function takeCount(args: Arguments): number {
+export function takeCount(args: Arguments): number {
   const count = args.lastNumber('a count') ?? 1;
   return count > 0 ? count : args.reject('A count is 1 or more.');
 }

@@ -31,7 +31,7 @@ function takeOptions(args: Arguments): Options {
 }
 
 /** As in gdb, a bare address holds an `int`. */
-function targetOf(text: string, context: Context): WatchTarget {
+export function targetOf(text: string, context: Context): WatchTarget {
   const [, address, count = 1] = /^\*\s*(0x[\da-f]+|\d+)\s*(?:@\s*(\d+))?$/i.exec(text) ?? [];
   if (address) return context.engine.targetOfAddress(address, INT_BYTES * Number(count));
   return context.engine.targetOfValue(context.evaluate(text), context.view.frame);

@@ -32,6 +32,9 @@ const OVERHEAD = 2500;
 const bytesOf = ({ pages, state, hostWrites }: Checkpoint): number =>
   OVERHEAD + pages.bytes + (state?.bytes ?? 0) + 100 * hostWrites.length;
 
+const isSpare = ({ state, edited, launch }: Checkpoint, previous: Checkpoint): boolean =>
+  state !== undefined && !edited && previous.launch === launch;
+
 /**
  * The checkpoints in order of time. Global memory is as at `base`, plus the writes whose pages the keeper holds. Each
  * stretch before `base` holds the pages of its start, and each one after it those of its end.
@@ -123,14 +126,30 @@ export class Checkpoints {
     let kept = 0;
     for (let i = 1; i < base; i++) {
       const [last, checkpoint, end] = [all[kept], all[i], all[i + 1].time];
-      const isSpare = checkpoint.state && !checkpoint.edited && last.launch === checkpoint.launch;
-      if (!isSpare || end - last.time > all[base].time - end) all[++kept] = checkpoint;
+      if (!isSpare(checkpoint, last) || end - last.time > all[base].time - end) all[++kept] = checkpoint;
       else {
         this.change(last, ({ pages }) => pages.absorb(checkpoint.pages));
         this.count(checkpoint, -1);
       }
     }
     this.base -= all.splice(kept + 1, Math.max(base - kept - 1, 0)).length;
+    this.thinAhead();
+  }
+
+  /** A search that goes back leaves checkpoints behind it, which thin out likewise. */
+  private thinAhead(): void {
+    const { all, base } = this;
+    let kept = base + 1;
+    for (let i = base + 2; i < all.length; i++) {
+      const [last, checkpoint, end] = [all[kept], all[i], all.at(i + 1)?.time ?? Infinity];
+      if (!isSpare(checkpoint, last) || end - last.time > last.time - all[base].time) all[++kept] = checkpoint;
+      else {
+        this.count(checkpoint, -1);
+        checkpoint.pages.absorb(last.pages);
+        this.change(last, (merged) => (merged.pages = checkpoint.pages));
+      }
+    }
+    all.splice(kept + 1);
   }
 
   private dropFirst(count: number, journal: number): void {

@@ -19,6 +19,14 @@ interface Present {
   readonly state: Uint8Array;
 }
 
+/** Call one of its methods when the search is over. */
+interface Bookmark {
+  readonly inPast: boolean;
+  drop(): void;
+  /** The device must be back at the time of the bookmark. */
+  restore(): void;
+}
+
 /** The part of the heap that holds `STATE`. */
 const STATE_BYTES = 256;
 
@@ -30,6 +38,8 @@ const STATE_BYTES = 256;
 export class History {
   private left: Present | undefined;
   private replica: Grid | undefined;
+  /** A replica that a bookmark keeps as it is. */
+  private aside: Grid | undefined;
   /** How many of the launch's violations lie behind. */
   private told = 0;
 
@@ -97,15 +107,23 @@ export class History {
 
   /**
    * Goes towards a time, with no traps or watches, and says whether it is there. If not, call it again. The next run
-   * goes on past any trap or violation of that time, unless `before`.
+   * goes on past any trap or violation of that time, unless `before`. Only a time after the present brings back the
+   * launch itself.
    */
   seek(wanted: number, fuel = Infinity, before = false): boolean {
     const time = Math.max(wanted, this.oldest);
-    if (time >= this.present) return (this.comeBack(), true);
+    if (time > this.present || (time === this.present && !(this.left ?? this.machine).grid))
+      return (this.comeBack(), true);
     this.leave();
     const { machine } = this;
     const index = this.recorder.checkpoints.indexAt(time);
-    if (!this.replica || index !== this.recorder.checkpoints.base || machine.clock > time) this.restore(index);
+    if (
+      this.replica === this.aside ||
+      !this.replica ||
+      index !== this.recorder.checkpoints.base ||
+      machine.clock > time
+    )
+      this.restore(index);
     machine.quiet = true;
     try {
       const end = machine.clock + fuel;
@@ -146,6 +164,28 @@ export class History {
       if (this.cross()) return { kind: 'launch' };
     }
     return { kind: 'present' };
+  }
+
+  /** Sets the warps of this visit to the past aside, so that they outlast a search. */
+  bookmark(): Bookmark {
+    const { machine, replica, told } = this;
+    const state = machine.heap.bytes.slice(0, STATE_BYTES);
+    this.aside = replica;
+    return {
+      inPast: replica !== undefined,
+      drop: (): void => {
+        this.aside = undefined;
+        if (replica !== this.replica) replica?.release();
+      },
+      restore: (): void => {
+        this.aside = undefined;
+        if (!replica || replica === this.replica) return;
+        this.replica?.release();
+        [this.replica, this.told] = [replica, told];
+        machine.heap.bytes.set(state);
+        replica.activate();
+      },
+    };
   }
 
   /** Why the device cannot be changed at this time, if it cannot. */
@@ -207,17 +247,22 @@ export class History {
   private restore(index: number): void {
     const { checkpoints } = this.recorder;
     const { launch, state, time } = checkpoints.all[index];
-    this.replica?.release();
+    this.dismiss();
     checkpoints.moveTo(index);
     this.machine.clock = time;
     this.replica = new Grid(this.machine, launch!, { state });
+  }
+
+  private dismiss(): void {
+    if (this.replica !== this.aside) this.replica?.release();
+    this.machine.grid = undefined;
   }
 
   private comeBack(): void {
     const { machine, left } = this;
     const { checkpoints } = this.recorder;
     if (!left) return;
-    this.replica!.release();
+    this.dismiss();
     checkpoints.moveTo(checkpoints.all.length - 1);
     machine.clock = left.time;
     machine.heap.bytes.set(left.state);

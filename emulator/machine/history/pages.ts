@@ -44,10 +44,10 @@ export class PageSet {
     });
   }
 
-  /** Takes in the stretch that follows, for a position after both. */
-  absorb(later: PageSet): void {
+  /** Takes in the next stretch towards the position of memory. */
+  absorb(nearer: PageSet): void {
     const own = new Set(this.pages);
-    later.forEach((object, page, record) => own.has(page) || this.add(object, page).set(record));
+    nearer.forEach((object, page, record) => own.has(page) || this.add(object, page).set(record));
   }
 
   touches(physical: number, size: number): boolean {
