@@ -1,6 +1,7 @@
 import { basename, dirname, extname, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { askForLaunch } from './kernel-prompt';
+import { reportMissingCompiler } from './missing-compiler';
 
 export const DEBUG_TYPE = 'warpstep';
 
@@ -45,6 +46,9 @@ export class ConfigurationProvider implements vscode.DebugConfigurationProvider 
     const { program, cwd = '' } = given;
     if (typeof cwd !== 'string') return given;
     const configuration = { ...given, cwd: resolve(folder?.uri.fsPath ?? '', cwd) };
+
+    const needsNvcc = [program].flat().some((path) => typeof path === 'string' && extname(path) === '.cu');
+    if (needsNvcc && reportMissingCompiler(given.env)) return undefined;
 
     const isPtx = typeof program === 'string' && extname(program) === '.ptx';
     if (!isPtx || KERNEL_ATTRIBUTES.some((name) => name in given)) return configuration;

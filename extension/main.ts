@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './configuration';
+import { Views } from './lanes/index';
 import { PtxLanguage } from './language/client';
 import { PtxView } from './language/ptx-view';
 import { Problems } from './problems';
 import { ProfileAnnotations } from './profile/annotations';
+import { startTour } from './walkthrough';
 
 function startAdapter(context: vscode.ExtensionContext): vscode.DebugAdapterExecutable {
   // On the desktop, the editor's own executable stands in for Node.
@@ -22,7 +24,13 @@ async function launchFile(noDebug: boolean, given?: vscode.Uri, attributes = {})
 
 export function activate(context: vscode.ExtensionContext): void {
   const problems = new Problems();
+  const views = new Views(context.extensionUri);
   context.subscriptions.push(
+    views,
+    vscode.commands.registerCommand('warpstep.startTour', (key) => startTour(context, views, key)),
+    vscode.commands.registerCommand('warpstep.getStarted', () =>
+      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#firstBugs`),
+    ),
     problems,
     new PtxLanguage(context.asAbsolutePath('dist/ptx-server.js')),
     new PtxView(context.asAbsolutePath('dist/warpstep.js')),

@@ -1,4 +1,4 @@
-// Remakes examples/mandelbrot.ptx, which runs where no compiler is installed.
+// Remakes the .ptx files in examples/, which run where no compiler is installed.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -7,6 +7,7 @@ import { requireNvcc } from '../adapter/host/build/toolchain';
 import { ROOT } from './root';
 
 const EXAMPLES = join(ROOT, 'examples');
+export const PRECOMPILED = ['mandelbrot.cu', 'off-by-one.cu', 'race.cu', 'ripple.cu'];
 const DEBUG_BUILD = ['-G', '-arch=compute_89', '-Xcicc', '--Xopt', '-Xcicc', '-opt-bisect-limit=1'];
 
 /** The first line of a precompiled file. It shows when the source has changed since. */
@@ -37,4 +38,4 @@ function precompile(source: string): void {
   writeFileSync(output, `${stamp(source)}\n${withRelativeFiles(withoutBuildFolder(readFileSync(output, 'utf8')))}`);
 }
 
-if (require.main === module) precompile('mandelbrot.cu');
+if (require.main === module) PRECOMPILED.forEach(precompile);
