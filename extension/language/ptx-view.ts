@@ -1,7 +1,7 @@
 import { basename, extname } from 'node:path';
 import * as vscode from 'vscode';
 import { compileToPtx } from './compile';
-import { ptxLinesOf } from './line-index';
+import { indented, ptxLinesOf } from './listing';
 
 const SCHEME = 'warpstep-ptx';
 
@@ -20,7 +20,7 @@ export class PtxView implements vscode.TextDocumentContentProvider, vscode.Dispo
   readonly onDidChange = this.changed.event;
   private readonly mark = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
-    backgroundColor: new vscode.ThemeColor('editor.wordHighlightBackground'),
+    backgroundColor: new vscode.ThemeColor('editor.rangeHighlightBackground'),
     borderColor: new vscode.ThemeColor('focusBorder'),
     borderStyle: 'solid',
     borderWidth: '0 0 0 3px',
@@ -73,7 +73,7 @@ export class PtxView implements vscode.TextDocumentContentProvider, vscode.Dispo
 
     const uri = source.uri.with({ scheme: SCHEME, path: `${source.uri.path}${optimize ? '.optimised' : ''}.ptx` });
     const lines = ptxLinesOf(text, source.fileName);
-    this.listings.set(uri.toString(), { source, version, text, lines });
+    this.listings.set(uri.toString(), { source, version, text: indented(text), lines });
     this.changed.fire(uri);
     await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
     this.follow(editor);

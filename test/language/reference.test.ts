@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { modifiersAfter, parsePtx, refusalOf, supportedInstructions } from '../../emulator/index';
-import { ptxLinesOf } from '../../extension/language/line-index';
+import { indented, ptxLinesOf } from '../../extension/language/listing';
 import { INSTRUCTIONS } from '../../extension/language/reference/instructions';
 import { describeModifier, GENERAL_MODIFIERS } from '../../extension/language/reference/modifiers';
 import { describeSpecialRegister, SPECIAL_REGISTERS } from '../../extension/language/reference/special-registers';
@@ -68,6 +68,12 @@ describe('a dry run', () => {
 });
 
 describe('the PTX of a source line', () => {
+  it('is indented by its brackets', () => {
+    const tidy =
+      '.entry k(\n    .param .u32 n\n)\n{\n    {mov.b32 {a, b}, c;\n        ret;} // {\n\nend:\n    ret;\n}\n';
+    assert.equal(indented(tidy.replace(/^ +/gm, '')), tidy);
+  });
+
   it('includes what the line inlines, and nothing of another file', () => {
     const body = [
       '.entry k() { .reg .b32 %r;',

@@ -232,7 +232,7 @@ const PARTICULAR: Readonly<Record<string, Texts>> = {
 };
 
 const particularTo = (mnemonic: string): Texts[] =>
-  Object.entries(PARTICULAR).flatMap(([mnemonics, texts]) => (mnemonics.split(' ').includes(mnemonic) ? texts : []));
+  Object.entries(PARTICULAR).flatMap(([mnemonics, texts]) => (mnemonics.split(' ').includes(mnemonic) ? [texts] : []));
 
 export const GENERAL_MODIFIERS = Object.keys(GENERAL);
 

@@ -1,5 +1,6 @@
 import { SymbolKind, type DocumentSymbol, type Location, type Range } from 'vscode-languageserver/node';
 import { displayName } from '../../../adapter/symbols/index';
+import { cached } from '../../../adapter/symbols/lazy';
 import { summaryOf } from './declarations';
 import type { PtxDocument } from './document';
 import type { Entry, Scope } from './scopes';
@@ -53,6 +54,15 @@ export function references(document: PtxDocument, offset: number, withDeclaratio
   return found;
 }
 
+/** An editor asks for the outline after every edit, and Thrust's names are slow to demangle. */
+const sourceNames = new WeakMap<PtxDocument, Map<string, string>>();
+
+function sourceName(document: PtxDocument, symbol: string): string {
+  const names = cached(sourceNames, document, () => new Map<string, string>());
+  // A copy, since a piece of a text keeps all of that text alive.
+  return names.get(symbol) ?? cached(names, structuredClone(symbol), () => displayName(structuredClone(symbol)));
+}
+
 function kindOf({ declaration }: Entry): SymbolKind {
   if (declaration.kind === 'function') return SymbolKind.Function;
   if (declaration.kind !== 'variable') return SymbolKind.Key;
@@ -71,7 +81,8 @@ function symbolsIn(document: PtxDocument, scope: Scope, depth: number): Document
     const selectionRange = document.rangeOf(entry);
     if (!selectionRange) return [];
     const range = own ? document.range(document.present(own.start), document.present(own.end + 1)) : selectionRange;
-    const name = declaration.kind === 'variable' && depth === 1 ? declaration.name : displayName(declaration.name);
+    const name =
+      declaration.kind === 'variable' && depth === 1 ? declaration.name : sourceName(document, declaration.name);
     const children = own && symbolsIn(document, own, 1);
     return [{ name, detail: summaryOf(declaration), kind: kindOf(entry), range, selectionRange, children }];
   });

@@ -16,3 +16,14 @@ export function ptxLinesOf(ptx: string, source: string): Map<number, number[]> {
   }
   return new Map([...lines].map(([line, found]) => [line, [...found].sort((a, b) => a - b)]));
 }
+
+/** The PTX that nvcc embeds has lost its indentation. Labels stay at the margin, and no line moves. */
+export function indented(ptx: string): string {
+  let depth = 0;
+  return ptx.replace(/^[ \t]*(.+)/gm, (_, line: string) => {
+    const code = line.replace(/"(?:[^"\\]|\\.)*"|\/\/.*/g, '');
+    const margin = /^[\w$]+:$/.test(line) ? 0 : depth - Number(/^[})]/.test(code));
+    depth += code.split(/[{(]/).length - code.split(/[})]/).length;
+    return '    '.repeat(Math.max(margin, 0)) + line;
+  });
+}
