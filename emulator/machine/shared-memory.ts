@@ -16,7 +16,7 @@ const GRANULE = 2 ** SHARED_TABLE.shift;
 const PLACE_BITS = 31 - SHARED_TABLE.shift;
 
 const addressAt = (turn: number): number => toGeneric('shared', spread(turn, PLACE_BITS) * GRANULE + GRANULE / 4);
-const granuleOf = (address: number): number => Math.floor((address % 2 ** 32) / GRANULE);
+const granuleOf = (address: number): number => address >>> SHARED_TABLE.shift;
 
 export const isDynamic = ({ linkage, size }: Variable): boolean => linkage === 'extern' && size === 0;
 
