@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './configuration';
+import { historyCommands } from './history';
 import { Views } from './lanes/index';
 import { PtxLanguage } from './language/client';
 import { PtxView } from './language/ptx-view';
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
       vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#firstBugs`),
     ),
     problems,
+    historyCommands(),
     new PtxLanguage(context.asAbsolutePath('dist/ptx-server.js')),
     new PtxView(context.asAbsolutePath('dist/warpstep.js')),
     new ProfileAnnotations(),
