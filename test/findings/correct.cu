@@ -156,6 +156,30 @@ void hostWrites() {
   filledBy("rows", [&](int *to) { for (int i : {0, 16}) cudaMemcpy2D(to + i, 128, ones, 64, 64, N / 32, any); });
   filledBy("memset", [&](int *to) { cudaMemsetAsync(to, 1, 4 * N); });
   filledBy("memset of rows", [&](int *to) { for (int i : {0, 16}) cudaMemset2D(to + i, 128, 1, 64, N / 32); });
+  filledBy("memset of planes", [&](int *to) { cudaMemset3D({to, 256, 256, 4}, 1, {256, 4, 4}); });
+  filledBy("peer", [&](int *to) { cudaMemcpyPeer(to, 0, source, 0, 4 * N); });
+  filledBy("array", [&](int *to) {
+    cudaArray_t array;
+    auto format = cudaCreateChannelDesc<int>();
+    cudaMallocArray(&array, &format, 32, N / 32);
+    cudaMemcpy2DToArray(array, 0, 0, ones, 128, 128, N / 32, any);
+    cudaMemcpy2DFromArray(to, 128, array, 0, 0, 128, N / 32, any);
+    cudaFreeArray(array);
+  });
+  filledBy("graph", [&](int *to) {
+    cudaStream_t stream = cudaStreamPerThread;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    int *between;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    cudaMallocAsync(&between, 4 * N, stream);
+    cudaMemsetAsync(between, 1, 4 * N, stream);
+    cudaMemcpyAsync(to, between, 4 * N, any, stream);
+    cudaFreeAsync(between, stream);
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiate(&executable, graph, 0);
+    cudaGraphLaunch(executable, stream);
+  });
   CHECK(N, countOnes, 1, 64, managed, N);
   cudaFree(source);
   cudaFree(managed);
