@@ -10,6 +10,7 @@ import { printScores, type Score } from './report';
 import { measureStartup } from './startup';
 import { measureStops } from './stops';
 import { measureKernels, type Contest } from './throughput';
+import { measureViews } from './views';
 import { measureWatchpoints } from './watchpoints';
 import { WORKLOADS } from './workloads';
 
@@ -21,6 +22,7 @@ const LATENCIES = {
   conditions: measureConditions,
   watchpoints: measureWatchpoints,
   stops: measureStops,
+  views: measureViews,
 };
 const NAMES = ['kernels', ...Object.keys(WORKLOADS), ...Object.keys(LATENCIES)];
 

@@ -4,9 +4,9 @@ import { DEBUGGED, debugging } from './debugging';
 import { figure, median, type Score } from './report';
 
 const TIMES = 60;
-const LAUNCH = { kernel: 'walk', grid: 1, block: 1024, params: ['f32[1024]=iota', 1000] };
+export const LAUNCH = { kernel: 'walk', grid: 1, block: 1024, params: ['f32[1024]=iota', 1000] };
 
-async function resume(editor: Editor, command: string): Promise<void> {
+export async function resume(editor: Editor, command: string): Promise<void> {
   await editor.ask(command, { threadId: editor.lastStop.threadId });
   editor.lastStop = (await editor.nextEvent('stopped')).body;
 }
@@ -18,7 +18,7 @@ async function stopAndLook(editor: Editor): Promise<void> {
   assert.ok('sum' in (await editor.view('Locals')));
 }
 
-async function score(name: string, limit: number, action: () => Promise<void>): Promise<Score> {
+export async function score(name: string, limit: number, action: () => Promise<void>): Promise<Score> {
   const times = [];
   while (times.length < TIMES) {
     const start = performance.now();

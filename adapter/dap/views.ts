@@ -18,6 +18,8 @@ export function viewHandlers(engine: Debugger, views: Views, inspector: Inspecto
       views.toggleWatch(inspector.frame(args.frameId), args, args.index);
       inspector.invalidate();
     },
+    'warpstep/whoWroteElement': (args: InFrame<BufferChoice & { index: number }>) =>
+      engine.history.lastWrite(views.elementTarget(inspector.frame(args.frameId), args, args.index)),
     'warpstep/saveBuffer': (args: InFrame<BufferChoice & { path: string }>) =>
       views.saveBuffer(inspector.frame(args.frameId), args, args.path),
     'warpstep/closeBuffer': ({ id }: { id: number }) => views.closeBuffer(id),

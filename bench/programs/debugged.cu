@@ -45,3 +45,10 @@ __global__ void walk(const float* in, int rounds) {
     __syncthreads();
   }
 }
+
+__global__ void scatter(float* data, int rounds) {
+  for (int round = 0; round < rounds; round++) {
+    data[round * 200003 + threadIdx.x] = round + 1; // @scatter
+    __syncthreads();
+  }
+}

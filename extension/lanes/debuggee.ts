@@ -1,6 +1,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
 import type { BlockMap } from '../../adapter/engine/views/protocol';
+import { messageOf } from '../../adapter/errors';
 import { DEBUG_TYPE } from '../configuration';
 
 /** Most steps end sooner, and then the views do not flicker. */
@@ -38,9 +39,15 @@ export class Debuggee implements vscode.Disposable {
     return this.session.customRequest(`warpstep/${command}`, { frameId: this.frameId, ...args });
   }
 
-  /** For what the user asked for by name: a refusal is shown to them. */
+  /** For what the user has asked for. They are shown a refusal, or why a search has led nowhere. */
   async tell(command: string, args: object): Promise<void> {
-    await this.ask(command, args).catch((error: Error) => void vscode.window.showErrorMessage(error.message));
+    try {
+      const { moved, message } =
+        (await this.ask<{ moved?: boolean; message?: string } | undefined>(command, args)) ?? {};
+      if (message && !moved) void vscode.window.showInformationMessage(message);
+    } catch (error) {
+      void vscode.window.showErrorMessage(messageOf(error));
+    }
   }
 
   dispose(): void {

@@ -3,31 +3,33 @@ import { readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { parsePtx } from '../../emulator/index';
 import manifest from '../../package.json';
-import { stamp } from '../../scripts/precompile';
+import { PRECOMPILED, stamp } from '../../scripts/precompile';
 import { ROOT } from '../../scripts/root';
 import { folderWith, warpstep } from '../support/cli';
 import { needsCompiler } from '../support/compiler';
 
 const EXAMPLES = join(ROOT, 'examples');
 
-describe('the precompiled example', () => {
-  const text = readFileSync(join(EXAMPLES, 'mandelbrot.ptx'), 'utf8');
+describe('the precompiled examples', () => {
+  for (const source of PRECOMPILED) {
+    const text = readFileSync(join(EXAMPLES, source.replace(/cu$/, 'ptx')), 'utf8');
 
-  it('was made from its source as it is now', () => {
-    assert.equal(text.split(/\r?\n/, 1)[0], stamp('mandelbrot.cu'), 'Run: npm run precompile');
-  });
+    it(`include one made from ${source} as it is now`, () => {
+      assert.equal(text.split(/\r?\n/, 1)[0], stamp(source), 'Run: npm run precompile');
+    });
 
-  it('names its source by a relative path, and holds no absolute one', () => {
-    const ptx = parsePtx(text, 'mandelbrot.ptx');
-    const files = [...ptx.files.values()];
-    assert.ok(files.includes('mandelbrot.cu'));
-    assert.deepEqual(files.filter(isAbsolute), []);
-    const dwarf = Buffer.from(ptx.section('.debug_info')!.bytes).toString('latin1');
-    assert.match(dwarf, /mandelbrot\.cu\0/);
-    assert.doesNotMatch(dwarf, /\/\w+\//);
-  });
+    it(`name ${source} by a relative path, and hold no absolute one`, () => {
+      const ptx = parsePtx(text, 'example.ptx');
+      const files = [...ptx.files.values()];
+      assert.ok(files.includes(source));
+      assert.deepEqual(files.filter(isAbsolute), []);
+      const dwarf = Buffer.from(ptx.section('.debug_info')!.bytes).toString('latin1');
+      assert.ok(dwarf.includes(`${source}\0`));
+      assert.doesNotMatch(dwarf, /\/\w+\//);
+    });
+  }
 
-  it('is debugged, and draws the Mandelbrot set, under `npm start`, with nothing on PATH', () => {
+  it('are debugged, and draw the Mandelbrot set, under `npm start`, with nothing on PATH', () => {
     const args = manifest.scripts.start.split(' ').slice(2);
     const { status, stdout, stderr } = warpstep(args, { cwd: ROOT, env: { PATH: folderWith() } });
     assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
@@ -54,6 +56,16 @@ describe('the examples', () => {
 
   it('warp-scan.cu sums 1 to 32', () => {
     assert.deepEqual(run('warp-scan.cu'), { status: 0, stdout: `1 + 2 + ... + 32 = ${(32 * 33) / 2}\n`, stderr: '' });
+  });
+
+  it('ripple.cu prints nan', () => {
+    assert.match(run('ripple.cu').stdout, /^mean height = -?nan$/m);
+  });
+
+  it('race.cu is caught on its race', () => {
+    const { status, stderr } = run('race.cu');
+    assert.equal(status, 66);
+    assert.match(stderr, /tile\[\d+\].*\[data-race\]/);
   });
 
   it('off-by-one.cu is caught on its stray write', () => {

@@ -8,7 +8,7 @@ import { requireCommand, startServer, type Server } from './server';
 const OFFLINE = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
 /** One window of VS Code, worked with mouse and keyboard. */
-class Editor {
+export class Editor {
   constructor(
     readonly page: Page,
     private readonly folder: string,
@@ -104,8 +104,11 @@ function startingWith(name: string): RegExp {
   return new RegExp(`^${name.replace(/[[\]().*$]/g, '\\$&')}( =|:)?\\s*$`);
 }
 
-/** Call inside a `describe`. Gives a function that opens a file in a new window, which lasts until the test ends. */
-export function useEditor(options: { trustEverything: boolean }): (folder: string, file: string) => Promise<Editor> {
+/** Call inside a `describe`. Gives a function that opens a file in a new window, which lasts until the test ends, unless `shared`. */
+export function useEditor(options: {
+  trustEverything: boolean;
+  shared?: boolean;
+}): (folder: string, file: string) => Promise<Editor> {
   let server: Server | undefined;
   let browser: Browser | undefined;
   let editor: Editor | undefined;
@@ -117,6 +120,7 @@ export function useEditor(options: { trustEverything: boolean }): (folder: strin
   });
   afterEach(async function () {
     if (this.currentTest?.isFailed()) await editor?.screenshot(`failed ${this.currentTest.title}`);
+    if (options.shared) return;
     await editor?.page.close();
     editor = undefined;
   });

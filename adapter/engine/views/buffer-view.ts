@@ -35,6 +35,9 @@ function elementsOf({ stop, region, type }: Shown, first: number, count: number)
   return stop.program.viewpoint(region.frame).evaluate(text).children();
 }
 
+/** It goes on counting after a restart, when a client still has the last run's heat map. */
+let lastVersion = 0;
+
 /** One array, pointer or allocation, followed from stop to stop. */
 export class BufferView {
   private region: Region | undefined;
@@ -111,7 +114,7 @@ export class BufferView {
     if (this.readAt !== stop) {
       this.drawn.picture.read(region);
       this.readAt = stop;
-      this.version++;
+      this.version = ++lastVersion;
     }
     this.seenSinceMove = true;
     return this.drawn.picture;
