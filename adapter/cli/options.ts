@@ -7,8 +7,24 @@ import type { Script } from './debug';
 type Name = keyof LaunchAttributes;
 
 /** A shell already has a way to say these, or they mean something only under a debugger, or only without. */
-const NOT_OPTIONS: readonly Name[] = ['program', 'args', 'cwd', 'env', 'stopOnEntry', 'stopAtExit', 'profile'];
-const PLACEHOLDERS: Partial<Record<Name, string>> = { grid: 'x[,y,z]', block: 'x[,y,z]', sharedBytes: 'n', seed: 'n' };
+const NOT_OPTIONS: readonly Name[] = [
+  'program',
+  'args',
+  'cwd',
+  'env',
+  'stopOnEntry',
+  'stopAtExit',
+  'historyBudget',
+  'profile',
+];
+const PLACEHOLDERS: Partial<Record<Name, string>> = {
+  grid: 'x[,y,z]',
+  block: 'x[,y,z]',
+  sharedBytes: 'n',
+  historyBudget: 'MiB',
+  seed: 'n',
+  stdin: 'file',
+};
 
 function flagOf(name: string): string {
   return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
@@ -87,6 +103,7 @@ export function addDebugOptions(command: Command): Command {
   };
   return command
     .addOption(optionFor('stopOnEntry'))
+    .addOption(optionFor('historyBudget'))
     .addOption(
       script('--ex <command>', 'Run a command first; also -ex. It can be repeated.', (command) => ({ command })),
     )

@@ -52,6 +52,7 @@ export const launchAttributes = z.object({
     'an object whose values are strings or null',
     'Environment variables for the compiler and the program. `null` removes one.',
   ),
+  stdin: attribute(z.optional(text), 'the path of a file', "A file for the program's standard input."),
   compilerArgs: attribute(texts, 'a list of strings', 'Arguments for the compiler, such as `-I` and `-D` options.'),
   arch: attribute(
     z.optional(z.string().check(z.regex(/^(sm|compute)_\d+[a-z]?$/))),
@@ -80,7 +81,7 @@ export const launchAttributes = z.object({
   ),
   stopOnEntry: flag(false, 'Stop at the start of each kernel that `kernelFilter` lets through.'),
   stopAtExit: flag(false, "Stop when the program ends, with the device's memory still in view."),
-  historyMiB: attribute(
+  historyBudget: attribute(
     z._default(length, 1024),
     'a whole number from 1 up',
     'The memory that the debugger may take to be able to go back in time, in MiB. The oldest history is dropped to fit.',

@@ -15,6 +15,7 @@ import {
   type Exit,
   type ProgramRequest,
   type HostAccessObserver,
+  type HostObserver,
   type Target,
 } from '../host/index';
 import { createSymbols, displayName, type Symbols } from '../symbols/index';
@@ -33,6 +34,8 @@ import { Slices } from './slices';
 export interface SessionListener {
   /** `inherit` hands the program our own three streams, and leaves `output` only what the device prints. */
   readonly stdio: 'inherit' | 'capture';
+  /** With `capture`: the program reads our own standard input, or what `Session.type` is given, or else nothing. */
+  readonly input?: 'inherit' | 'typed';
   output(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
   /** Whole lines as the compiler wrote them. */
   diagnostics(text: string): void;
@@ -52,6 +55,7 @@ export type Happening = Outcome & { readonly finding?: Finding };
 /** Takes over a session's launches, to stop them. */
 export interface Supervisor {
   readonly copies: HostAccessObserver;
+  readonly host: HostObserver;
   moduleLoaded(module: Module): void;
   bufferMade(allocation: Allocation, elementType: string): void;
   /** Runs the launch to its end with `Session.advance`. */
@@ -100,7 +104,7 @@ export class Session {
       inspectable: supervisor !== undefined || attributes.profile,
       checks: attributes.checks,
       localArrays: (code): readonly LocalArray[] => this.symbols.localArrays(code),
-      historyBytes: supervisor && attributes.historyMiB * 2 ** 20,
+      historyBytes: supervisor && attributes.historyBudget * 2 ** 20,
       seed: attributes.seed,
       print: (stream, bytes): void => {
         if (!this.target?.divert?.(this.device, stream, bytes)) listener.output(stream, bytes);
@@ -163,6 +167,12 @@ export class Session {
     this.target?.resume?.();
   }
 
+  /** Adds to the program's standard input, or with no text ends it. */
+  type(text: string | undefined): void {
+    if (!this.target?.type?.(text))
+      throw new UserError("The program's standard input has ended, or comes from somewhere else than this console.");
+  }
+
   /** Ends the compiler or the program, wherever it is. */
   terminate(): void {
     this.ending.abort();
@@ -205,6 +215,8 @@ export class Session {
     return {
       device: this.device,
       stdio: this.listener.stdio,
+      input: this.listener.input,
+      host: this.supervisor?.host,
       hostAccesses: this.supervisor?.copies,
       whilePast: () => this.supervisor?.whilePast(),
       forProcess: (command, ended) => this.sessionFor(command, ended).executor(),

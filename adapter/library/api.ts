@@ -17,7 +17,8 @@ export interface LaunchOptions {
   kernelFilter?: string;
   stopOnEntry?: boolean;
   stopAtExit?: boolean;
-  historyMiB?: number;
+  stdin?: string;
+  historyBudget?: number;
   sourceFileMap?: Readonly<Record<string, string>>;
   seed?: number;
   kernel?: string;

@@ -27,10 +27,8 @@ export class CheckRecord {
   }
 
   end(launch: Launch): void {
-    // A change to the past leaves out what had been found after it.
-    const standing = new Set<object | undefined>([...launch.violations, launch.failure]);
     for (const [entry, incident] of this.counting.get(launch)!)
-      if (standing.has(incident)) entry.count += incident.count;
+      if (stands(launch, incident)) entry.count += incident.count;
     this.counting.delete(launch);
     if (launch.forgotAccesses) this.forgetful ??= displayName(launch.kernel.name);
   }
@@ -39,9 +37,11 @@ export class CheckRecord {
   add(sighting: Sighting, source?: { launch: Launch; incident: { readonly count: number } }): Verdict {
     if (this.silence.covers(sighting)) return 'silenced';
     const entry = this.log.entryFor(sighting);
+    const earlier = source ? this.counting.get(source.launch)!.filter(([other]) => other === entry) : [];
+    const isRedone = entry.count === 0 && earlier.length > 0 && !earlier.some(([, old]) => stands(source!.launch, old));
     if (source) this.counting.get(source.launch)!.push([entry, source.incident]);
     else entry.count += sighting.finding.count;
-    return entry.finding === sighting.finding ? 'new' : 'repeated';
+    return entry.finding === sighting.finding || isRedone ? 'new' : 'repeated';
   }
 
   /** What a reader should know before taking the lack of a finding as proof. */
@@ -54,6 +54,10 @@ export class CheckRecord {
     ].filter((note) => note !== undefined);
   }
 }
+
+/** A change to the past undoes what had been found after it. */
+const stands = ({ violations, failure }: Launch, incident: object): boolean =>
+  incident === failure || violations.some((violation) => violation === incident);
 
 type Verdict = 'new' | 'repeated' | 'silenced';
 

@@ -77,18 +77,18 @@ export async function landOnStart({ timeline, program }: Stage, time: number, li
   return { cause: { reason: 'goto', thread: warp ? threadOf(warp) : HOST }, lane };
 }
 
-async function landOnEdge(stage: Stage, before: number): Promise<Landing> {
-  const { oldest } = stage.timeline.history;
-  const { cause, lane } = await landOnStart(stage, oldest, timeOf(before));
+async function landOnEdge(stage: Stage): Promise<Landing> {
+  const { oldest, present } = stage.timeline.history;
+  const { cause, lane } = await landOnStart(stage, oldest, present);
   const message =
     oldest === 0
       ? 'This is the start of the first launch, so there is nothing earlier.'
-      : 'This is the edge of history. What came before was dropped, to stay within "historyMiB".';
+      : 'This is the edge of history. What came before was dropped, to stay within "historyBudget".';
   return { cause: { ...cause, reason: 'history edge', message }, lane };
 }
 
 export async function reverseContinue(stage: Stage, before: number): Promise<Landing> {
-  return (await firstToStop(stage.timeline.backwards(before, stopProbe<never>(stage)))) ?? landOnEdge(stage, before);
+  return (await firstToStop(stage.timeline.backwards(before, stopProbe<never>(stage)))) ?? landOnEdge(stage);
 }
 
 async function firstToStop(stops: AsyncIterable<PastStop> | PastStop[]): Promise<Landing | undefined> {
@@ -149,7 +149,7 @@ export async function stepBack(
   if (typeof own !== 'number') return own;
   const anywhere: Gait = { depth: Infinity, accepts: () => true };
   const previous = history.checkpointBefore(timeOf(own));
-  if (!previous) return landOnEdge(stage, before);
+  if (!previous) return landOnEdge(stage);
   await timeline.seek(timeOf(own) - 1);
   const warp = previous.launch.current ?? previous.launch.blocks[0]?.warps.find(({ live }) => live);
   const lanes = warp ? warp.active || warp.live : 0;
@@ -159,5 +159,5 @@ export async function stepBack(
     const landing = await retrace(stage, own, warp!, lane, next);
     if (typeof landing !== 'number') return landing;
   }
-  return landOnEdge(stage, before);
+  return landOnEdge(stage);
 }

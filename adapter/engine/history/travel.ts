@@ -26,6 +26,8 @@ export interface Answer {
 }
 
 function momentOf({ cause, program }: Stop): number {
+  // The edge is shown at a line, which may be a little after it.
+  if (cause.reason === 'history edge') return momentAt(program.device.history!.oldest, 'access');
   const isHost = !cause.thread.warp && cause.reason !== 'exit' && cause.reason !== 'focus';
   const isAfterAccess = cause.shownAt !== undefined;
   return momentAt(program.device.clock, isAfterAccess ? 'access' : isHost ? 'host' : 'instruction');

@@ -34,6 +34,8 @@ function takeOptions(args: Arguments): Options {
 export function targetOf(text: string, context: Context): WatchTarget {
   const [, address, count = 1] = /^\*\s*(0x[\da-f]+|\d+)\s*(?:@\s*(\d+))?$/i.exec(text) ?? [];
   if (address) return context.engine.targetOfAddress(address, INT_BYTES * Number(count));
+  // After the end, a watchpoint is for a run backwards.
+  context.engine.reopen();
   return context.engine.targetOfValue(context.evaluate(text), context.view.frame);
 }
 
