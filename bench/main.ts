@@ -11,6 +11,7 @@ import { measureStartup } from './startup';
 import { measureStops } from './stops';
 import { measureKernels, type Contest } from './throughput';
 import { measureThrust } from './thrust';
+import { measureViews } from './views';
 import { measureWatchpoints } from './watchpoints';
 import { WORKLOADS } from './workloads';
 
@@ -23,6 +24,7 @@ const LATENCIES = {
   conditions: measureConditions,
   watchpoints: measureWatchpoints,
   stops: measureStops,
+  views: measureViews,
 };
 const NAMES = ['kernels', ...Object.keys(WORKLOADS), ...Object.keys(LATENCIES)];
 

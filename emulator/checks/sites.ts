@@ -29,19 +29,33 @@ const SEED_DISTANCE = 48;
 export const slotOf = ({ function: code, pc }: Pick<CheckedFrame, 'function' | 'pc'>): number =>
   Math.floor((pc - code.entry) / PC_STEP);
 
-/** Whether an instruction, or a function that it calls, has an opcode. Helpers are only a few calls deep. */
-function reaches(code: FunctionCode, instruction: Instruction, opcode: RegExp, depth = 3): boolean {
-  if (!instruction.opcode.startsWith('call')) return opcode.test(instruction.opcode);
-  const target = callParts(instruction.operands)[1];
-  const callee = depth > 0 && target?.kind === 'function' ? code.linker.functionNamed(target.name) : undefined;
-  return callee?.ptx.body.instructions.some((inner) => reaches(callee, inner, opcode, depth - 1)) ?? false;
+/** What an instruction is, or what a function that it calls has, as far as a compare-and-swap loop is concerned. */
+const EVENT = { none: 0, other: 1, swap: 2 } as const;
+const eventsOfFunctions = new WeakMap<FunctionCode, number>();
+
+/** The helpers that hold an atomic are only a few calls deep. */
+function eventOf(code: FunctionCode, { opcode, operands }: Instruction, depth = 8): number {
+  if (/^(?:bar|atom|red)/.test(opcode)) return opcode.includes('.cas.') ? EVENT.swap : EVENT.other;
+  const target = depth > 0 && opcode.startsWith('call') ? callParts(operands)[1] : undefined;
+  const callee = target?.kind === 'function' ? code.linker.functionNamed(target.name) : undefined;
+  if (!callee) return EVENT.none;
+  if (!eventsOfFunctions.has(callee)) {
+    const { instructions } = callee.ptx.body;
+    eventsOfFunctions.set(
+      callee,
+      instructions.reduce((most, inner) => Math.max(most, eventOf(callee, inner, depth - 1)), 0),
+    );
+  }
+  return eventsOfFunctions.get(callee)!;
 }
 
-function seedsSwap(frame: CheckedFrame): boolean {
-  const start = slotOf(frame) + 1;
-  const following = frame.function.listing.slots.slice(start, start + SEED_DISTANCE);
-  const next = following.find(({ instruction }) => reaches(frame.function, instruction, /^(?:bar|atom|red)/));
-  return next !== undefined && reaches(frame.function, next.instruction, /^atom.*\.cas\./);
+/** The read may be in a helper such as an `operator*`, so its caller counts too. */
+function seedsSwap(frames: readonly CheckedFrame[]): boolean {
+  return frames.slice(0, 2).some((frame) => {
+    const start = slotOf(frame) + 1;
+    const following = frame.function.listing.slots.slice(start, start + SEED_DISTANCE);
+    return following.map(({ instruction }) => eventOf(frame.function, instruction)).find(Boolean) === EVENT.swap;
+  });
 }
 
 function storesShared({ opcode, operands: [address] }: Instruction): boolean {
@@ -71,7 +85,7 @@ function describe(id: number, frames: readonly CheckedFrame[], fenced: boolean, 
   const releases = /\.(?:release|acq_rel)\./.test(opcode) || (barrier && writes);
   const loop = scope && loopAround(frames);
   const tolerant =
-    atomic || (!writes && (volatile ? loop === 'waiting' : opcode.startsWith('ld') && seedsSwap(frames[0])));
+    atomic || (!writes && (volatile ? loop === 'waiting' : opcode.startsWith('ld') && seedsSwap(frames)));
   const asynchronous = writes && !barrier && opcode.startsWith('cp.async');
   const info =
     (id << META.siteShift) |

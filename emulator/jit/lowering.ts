@@ -2,6 +2,7 @@ import type { Scalar, Word } from '../isa/values/word';
 import { keyOf, type Cell } from './cells';
 import { memory, op, opWith, shuffle, splat, type Code, type Local } from './wasm/code';
 import type { WasmFunction } from './wasm/function';
+import { OPCODES } from './wasm/opcodes';
 
 interface Node {
   readonly id: number;
@@ -21,13 +22,16 @@ export interface Surroundings {
   pointer(cell: Cell): Code;
 }
 
+/** Three of these and an operation fit in the integers that a number holds exactly. */
+const IDS = 2 ** 14;
+const OPERATIONS = new Map([...OPCODES.keys()].map((name, i) => [name, i]));
 const SHIFT = /^i32x4\.sh/;
 
 /** Turns expressions into the body of one loop. Each is computed once, and before the loop if it is uniform. */
 export class Lowering {
   readonly beforeLoop: Code[] = [];
   private readonly nodes = new Map<Word, Node>();
-  private readonly numbering = new Map<string, Node>();
+  private readonly numbering = new Map<number | string, Node>();
   private vectorsUsed = 0;
 
   constructor(
@@ -44,7 +48,7 @@ export class Lowering {
 
   /** To run before a cell is overwritten, if some expression still needs what it held. */
   rescue(cell: Cell): Code {
-    const node = this.numbering.get(`input ${keyOf(cell)} `);
+    const node = this.numbering.get(-1 - keyOf(cell));
     return node && !node.emitted ? this.keep(node) : [];
   }
 
@@ -52,7 +56,7 @@ export class Lowering {
     let node = this.nodes.get(word);
     if (node) return node;
     const inputs = word.inputs.map((input) => this.intern(input));
-    const key = `${word.operation} ${this.describe(word)} ${inputs.map(({ id }) => id).join()}`;
+    const key = this.keyFor(word, inputs);
     node = this.numbering.get(key);
     if (!node) {
       node = { id: this.numbering.size, word, inputs, uses: 0, emitted: false, local: undefined };
@@ -63,11 +67,14 @@ export class Lowering {
     return node;
   }
 
-  private describe({ operation, detail }: Word): string | number {
-    if (operation === 'input') return keyOf(detail as Cell);
-    if (operation !== 'each') return (detail as number | number[] | undefined)?.toString() ?? '';
-    const scalar = (detail as Scalar).operation;
-    return typeof scalar === 'string' ? scalar : this.numbering.size;
+  /** Most keys are numbers, which are far cheaper than text. Cells have the negative ones. */
+  private keyFor({ operation, detail }: Word, inputs: readonly Node[]): number | string {
+    if (operation === 'input') return -1 - keyOf(detail as Cell);
+    const [a, b, c] = [inputs[0]?.id ?? 0, inputs[1]?.id ?? 0, inputs[2]?.id ?? 0];
+    if (detail === undefined && (a | b | c) < IDS)
+      return ((a * IDS + b) * IDS + c) * OPERATIONS.size + OPERATIONS.get(operation)!;
+    const scalar = operation === 'each' ? (detail as Scalar).operation : String(detail);
+    return `${operation} ${typeof scalar === 'string' ? scalar : this.numbering.size} ${a} ${b} ${c}`;
   }
 
   private emit(node: Node): Code {

@@ -11,7 +11,7 @@ namespace cg = cooperative_groups;
 
 struct Third {
   __device__ int operator()(int index) const {
-    return index / 3; // @functor
+    return index / 3;
   }
 };
 

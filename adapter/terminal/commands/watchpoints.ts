@@ -31,9 +31,11 @@ function takeOptions(args: Arguments): Options {
 }
 
 /** As in gdb, a bare address holds an `int`. */
-function targetOf(text: string, context: Context): WatchTarget {
+export function targetOf(text: string, context: Context): WatchTarget {
   const [, address, count = 1] = /^\*\s*(0x[\da-f]+|\d+)\s*(?:@\s*(\d+))?$/i.exec(text) ?? [];
   if (address) return context.engine.targetOfAddress(address, INT_BYTES * Number(count));
+  // After the end, a watchpoint is for a run backwards.
+  context.engine.reopen();
   return context.engine.targetOfValue(context.evaluate(text), context.view.frame);
 }
 

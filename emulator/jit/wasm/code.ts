@@ -1,21 +1,28 @@
-import { OPCODES, unsigned } from './opcodes';
+import { OPCODES } from './opcodes';
 
 /** Instructions in stack order. A number is an `i32.const`, and a local is a `local.get`. */
-export type Code = number | Bytes | Local | Jump | readonly Code[];
+export type Code = number | Operation | Local | Jump | readonly Code[];
 
-export class Bytes {
-  constructor(readonly bytes: readonly number[]) {}
+/** Its operands, then its bytes, then an index or offset if it has one. */
+export class Operation {
+  constructor(
+    readonly operands: Code,
+    readonly bytes: readonly number[],
+    readonly immediate = -1,
+  ) {}
 }
+
+const [SET, TEE] = [[0x21], [0x22]];
 
 export class Local {
   constructor(readonly index: number) {}
 
   set(value: Code): Code {
-    return [value, new Bytes([0x21, ...unsigned(this.index)])];
+    return new Operation(value, SET, this.index);
   }
 
   tee(value: Code): Code {
-    return [value, new Bytes([0x22, ...unsigned(this.index)])];
+    return new Operation(value, TEE, this.index);
   }
 
   /** Sets the local to an operation on itself. */
@@ -36,24 +43,29 @@ export class Jump {
 
 export const CONTROL = { block: 0x02, loop: 0x03, if: 0x04, end: 0x0b, br: 0x0c, brIf: 0x0d, brTable: 0x0e } as const;
 
-const INSTRUCTIONS = new Map([...OPCODES].map(([name, bytes]) => [name, new Bytes(bytes)]));
-const ELSE = new Bytes([0x05]);
+/** With an alignment of one byte, which costs nothing where the address is in fact aligned. */
+const ACCESSES = new Map([...OPCODES].map(([name, bytes]) => [name, [...bytes, 0]]));
+const ELSE = new Operation([], [0x05]);
 export const END = new Jump(CONTROL.end, []);
 
+function bytesOf(name: string, table = OPCODES): readonly number[] {
+  const bytes = table.get(name);
+  if (!bytes) throw new Error(`no opcode for ${name}`);
+  return bytes;
+}
+
 export function op(name: string, ...operands: Code[]): Code {
-  const instruction = INSTRUCTIONS.get(name);
-  if (!instruction) throw new Error(`no opcode for ${name}`);
-  return [operands, instruction];
+  return new Operation(operands, bytesOf(name));
 }
 
 /** An instruction that is followed by immediate bytes, such as a lane number. */
 export function opWith(name: string, immediates: readonly number[], ...operands: Code[]): Code {
-  return [op(name, ...operands), new Bytes(immediates)];
+  return new Operation(operands, bytesOf(name).concat(immediates));
 }
 
 /** A load or store at an address plus a constant. The operands begin with the address. */
 export function memory(name: string, offset: number, ...operands: Code[]): Code {
-  return opWith(name, [0, ...unsigned(offset)], ...operands);
+  return new Operation(operands, bytesOf(name, ACCESSES), offset);
 }
 
 export const load = (offset: number, base: Code = 0): Code => memory('i32.load', offset, base);
