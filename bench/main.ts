@@ -4,6 +4,7 @@ import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measureConditions } from './conditions';
 import { measureLanguage } from './language';
+import { measureHistoryMemory, measureLastWrite, measureRecording, measureStepBack } from './history';
 import { measureParse } from './parse';
 import { measurePause } from './pause';
 import { printScores, type Score } from './report';
@@ -22,6 +23,10 @@ const LATENCIES = {
   conditions: measureConditions,
   watchpoints: measureWatchpoints,
   stops: measureStops,
+  'history-recording': measureRecording,
+  'history-step': measureStepBack,
+  'history-writer': measureLastWrite,
+  'history-memory': measureHistoryMemory,
   views: measureViews,
 };
 const NAMES = ['kernels', ...Object.keys(WORKLOADS), ...Object.keys(LATENCIES)];
