@@ -16,7 +16,7 @@ export const writes = ({ kind }: AccessForm): boolean => kind === 'store' || kin
 /** The object that an access may use, if there is one. */
 export function objectFor(warp: Warp, lane: number, address: number, form: AccessForm): PlacedObject | undefined {
   const object = objectSeenBy(warp, lane, address);
-  return object && address % form.bytes === 0 && holds(object, address, form.bytes) && !misuse(object, form)
+  return object && (address & (form.bytes - 1)) === 0 && holds(object, address, form.bytes) && !misuse(object, form)
     ? object
     : undefined;
 }
