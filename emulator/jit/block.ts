@@ -24,10 +24,14 @@ interface Write {
 class Run {
   readonly writes = new Map<number, Write>();
   ballot: Word | undefined;
+  deep = false;
   readonly uses: Use[] = [];
   /** The bits of local variables that it sets. */
   readonly marks = new Map<number, Store>();
 }
+
+/** Expressions are walked by recursion, so a run ends once one is this deep. */
+const MAX_DEPTH = 200;
 
 /** The code of one basic block: runs, and between them what must happen in all lanes at once. */
 export class Block {
@@ -50,7 +54,7 @@ export class Block {
 
   read(cell: Cell): Word {
     const write = this.latest.get(keyOf(cell));
-    if (write && (write.run === this.run || write.value.uniform)) return write.value;
+    if (write && (write.run === this.run || (write.value.uniform && write.value.depth < MAX_DEPTH))) return write.value;
     if (write) write.reloaded = true;
     else this.carried.add(keyOf(cell));
     return row(cell.base, cell.offset);
@@ -63,6 +67,7 @@ export class Block {
     this.run.writes.delete(key);
     this.run.writes.set(key, write);
     this.latest.set(key, write);
+    this.run.deep ||= value.depth > MAX_DEPTH;
   }
 
   /** Notes that some bits of a variable whose shadow is always kept have been written. */
@@ -87,6 +92,11 @@ export class Block {
   add(code: Code): void {
     this.parts.push(this.run, { code });
     this.run = new Run();
+  }
+
+  /** To call between instructions. */
+  endDeepRun(): void {
+    if (this.run.deep) this.add([]);
   }
 
   /** After a store through a pointer, which may lead into the frame. */

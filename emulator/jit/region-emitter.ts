@@ -58,6 +58,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
 
   emit(slot: Slot, pc: number): void {
     const { instruction } = slot;
+    this.block.endDeepRun();
     this.addStops(this, pc);
     [this.slot, this.pc, this.decoder] = [slot, pc, new Decoder(instruction, this)];
     this.guard = () => (instruction.guard ? this.decoder.predicate(instruction.guard) : Word.of(-1));

@@ -71,6 +71,16 @@ describe('lanes that part', () => {
   });
 });
 
+describe('a long chain of arithmetic', () => {
+  it('compiles, although each instruction is many operations deep', () => {
+    const text = `cvt.rn.f16.u32 %h1, %id; mov.b16 %h2, 0x3c00; ${'fma.rn.f16 %h1, %h1, %h2, %h2;\n'.repeat(500)} cvt.rzi.u32.f16 %r15, %h1; ${STORE}`;
+    assert.deepEqual(
+      rig(entry(['out'], text), { words: 32, inspectable: false }).finish(),
+      each(32, (lane) => lane + 500),
+    );
+  });
+});
+
 describe('forward progress', () => {
   it('passes a spin lock among the lanes, warps and blocks that want it', () => {
     const text = `spin: atom.global.cas.b32 %r3, [%out], 0, 1; setp.ne.u32 %p1, %r3, 0; @%p1 bra spin;

@@ -18,6 +18,8 @@ export class Word {
   raw: Word | undefined;
   /** Known to lie between 0 and 2 ** 30, so that adding a small constant never carries. */
   small = false;
+  /** The longest chain of operations in it. */
+  readonly depth: number = 0;
 
   private constructor(
     /** A SIMD instruction, or `constant`, `input`, `shuffle` or `each`. */
@@ -27,7 +29,9 @@ export class Word {
     readonly uniform: boolean,
     /** The number, the code generator's own description, the lane indices or the `Scalar`, in that order. */
     readonly detail?: unknown,
-  ) {}
+  ) {
+    for (const input of inputs) this.depth = Math.max(this.depth, input.depth + 1);
+  }
 
   static of(value: Source): Word {
     return typeof value === 'number' ? new Word('constant', [], true, value | 0) : value;
