@@ -94,6 +94,9 @@ export class AccessTerms {
     const { name } = this.object;
     const site = originOf(this.object)?.site();
     if (site) return `the allocation ${at(site)}`;
+    // A buffer of a kernel that is launched by itself goes by its parameter's symbol.
+    const parameter = /^_Z.*_param_(\d+)$/.exec(name ?? '')?.[1];
+    if (parameter) return `parameter ${Number(parameter) + 1}'s buffer`;
     // The symbol of a variable inside a function holds the function's name too.
     if (name?.startsWith('_ZZ')) return withSourceNames(name).replace(/^.*::/, '');
     return name ? withSourceNames(name) : 'an allocation';
