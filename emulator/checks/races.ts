@@ -32,6 +32,7 @@ const ADVICE = {
   warp: 'Lanes of a warp need not run in step: put __syncwarp() between the two',
   block: 'Put __syncthreads() between the two, or make both atomic',
   grid: 'Blocks run in any order: make both atomic, order them with __threadfence() and an atomic flag, or use two launches',
+  crowd: 'Several threads write it here: use an atomic, or give each thread a place of its own',
   scope: 'An atomic of block scope is atomic only within its block: use one of device scope',
   volatile: 'volatile does not keep lanes in step since Volta: put __syncwarp() between the two',
   copy: 'The copy is asynchronous: its thread must wait for it first',
@@ -65,6 +66,19 @@ function severityOf(
   return leansOnLockstep || loops.includes('working') ? 'warning' : 'error';
 }
 
+/** `crowded` says that several lanes of this very instruction write the address, which no barrier can mend. */
+function causeOf(
+  site: Site,
+  earlier: Earlier,
+  severity: Explanation['severity'],
+  crowded: boolean,
+): keyof typeof ADVICE {
+  if (earlier.epoch === IN_FLIGHT) return 'copy';
+  if (isAtomic(site) && isAtomic(earlier.site)) return 'scope';
+  if (!site.scope && (crowded || site === earlier.site)) return 'crowd';
+  return severity === 'warning' && earlier.distance === 'warp' ? 'volatile' : earlier.distance;
+}
+
 /** Decides the conflicts that generated code leaves, and reports those that are races. */
 export class Races {
   constructor(
@@ -82,7 +96,7 @@ export class Races {
     if (!earlier || this.isOrdered(conflict, earlier)) return 0;
     if (form.kind === 'store' && earlier.wrote && this.storesSameValue(conflict)) return SAME_VALUE;
     const writes = form.kind === 'store' || form.kind === 'atomic';
-    const severity = severityOf(site, earlier.site, writes, earlier);
+    const severity = earlier.epoch === IN_FLIGHT ? 'error' : severityOf(site, earlier.site, writes, earlier);
     if (!severity) return 0;
     const key = Math.min(site.id, earlier.site.id) * SITES + Math.max(site.id, earlier.site.id);
     return this.violations.report(key, access.warp, 1 << lane, () => this.explain(conflict, earlier, writes, severity));
@@ -117,11 +131,11 @@ export class Races {
   }
 
   /** Lanes of one store are checked before any has stored, so the value to compare with may be a lower lane's. */
-  private storesSameValue({ access: { warp, lanes, displacement }, form, lane, cell }: Conflict): boolean {
+  private storesSameValue({ access, form, lane, cell }: Conflict): boolean {
     const { heap } = this.machine;
-    const addressOf = (which: number): number => (heap.word(ROWS.address + 4 * which) + displacement) >>> 0;
-    const address = addressOf(lane);
-    const lower = lanesOf(lanes).findLast((other) => other < lane && addressOf(other) === address);
+    const { warp, displacement } = access;
+    const address = (heap.word(ROWS.address + 4 * lane) + displacement) >>> 0;
+    const lower = this.lanesAt(access, address).findLast((other) => other < lane);
     const cells = this.pool.cellsOf(address, form.bytes);
     const size = form.bytes / cells.length;
     const tainted = form.shadowed && warp.field(WARP.tainted) !== 0;
@@ -132,6 +146,12 @@ export class Races {
       if ((heap.bytes[ROWS.data + inRows(lane)] ^ other) & ~padding) return false;
     }
     return true;
+  }
+
+  private lanesAt({ lanes, displacement }: CheckedAccess, physical: number): number[] {
+    return lanesOf(lanes).filter(
+      (lane) => (this.machine.heap.word(ROWS.address + 4 * lane) + displacement) >>> 0 === physical,
+    );
   }
 
   private explain(
@@ -146,14 +166,7 @@ export class Races {
     const { space } = object;
     const who = machine.threadAt(earlier.block, earlier.thread);
     const other = `thread (${who.thread.join()})${earlier.distance === 'grid' ? ` of block (${who.block.join()})` : ''}`;
-    const cause =
-      earlier.epoch === IN_FLIGHT
-        ? 'copy'
-        : isAtomic(site) && isAtomic(earlier.site)
-          ? 'scope'
-          : severity === 'warning' && earlier.distance === 'warp'
-            ? 'volatile'
-            : earlier.distance;
+    const cause = causeOf(site, earlier, severity, writes && this.lanesAt(access, physical).length > 1);
     const [own, theirs] = [verb(site, writes), verb(earlier.site, earlier.wrote)];
     return {
       kind: 'data-race',
