@@ -10,6 +10,7 @@ interface Overlap {
   readonly watchpoint: Watchpoint;
   readonly address: number;
   readonly before: Uint8Array;
+  readonly unwritten: Uint8Array | undefined;
 }
 
 /** Shows the watchpoints what the host does to device memory, with `cudaMemcpy`, `cudaMemset` and their kin. */
@@ -33,7 +34,7 @@ export class Copies implements HostAccessObserver {
       const address = Math.max(access.address, watch.address);
       const end = Math.min(access.address + access.size, watch.address + watch.size);
       const before = watch[access.kind] && this.program.device.memory.bytes(address, end - address)?.slice();
-      return before ? { watchpoint, address, before } : [];
+      return before ? { watchpoint, address, before, unwritten: this.unwritten(address, before.length) } : [];
     });
     this.pending.set(access, overlaps);
   }
@@ -44,17 +45,25 @@ export class Copies implements HostAccessObserver {
     const hostLine = await access.site();
     const { writeBack, kind } = access;
     const call = writeBack ? `the host, some time before this ${access.call},` : access.call;
-    const stopping = overlaps.flatMap(({ watchpoint, address, before }) => {
+    const stopping = overlaps.flatMap(({ watchpoint, address, before, unwritten }) => {
       const after = this.program.device.memory.bytes(address, before.length);
       // Managed memory goes over in runs that are longer than what the host changed.
       if (!after || !watchpoint.active || (writeBack && Buffer.compare(before, after) === 0)) return [];
       const copy = { ...hostLine, call, address, size: before.length, write: kind === 'write', before, after };
-      const lines = watchpoint.seeCopy(this.program, copy);
+      const lines = watchpoint.seeCopy(this.program, { ...copy, unwritten });
       return lines ? { id: watchpoint.status.id, lines } : [];
     });
     if (stopping.length === 0) return;
     const message = stopping.flatMap(({ lines }) => lines).join('\n');
     const breakpointIds = stopping.map(({ id }) => id);
     await this.stop({ reason: 'data breakpoint', thread: HOST, message, breakpointIds, hostLine });
+  }
+
+  private unwritten(address: number, size: number): Uint8Array | undefined {
+    const gaps = this.program.device.memory.unwritten(address, size);
+    if (gaps.length === 0) return undefined;
+    const marks = new Uint8Array(size);
+    for (const gap of gaps) marks.fill(1, gap.address - address, gap.address - address + gap.size);
+    return marks;
   }
 }

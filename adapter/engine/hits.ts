@@ -15,13 +15,13 @@ export interface Access {
 }
 
 /** What a call such as `cudaMemcpy` did to one watched range. */
-export interface Copy extends Pick<WatchHit, 'address' | 'size' | 'write' | 'before' | 'after'> {
+export interface Copy extends Pick<WatchHit, 'address' | 'size' | 'write' | 'before' | 'after' | 'unwritten'> {
   readonly call: string;
   readonly file?: string;
   readonly line?: number;
 }
 
-type Bytes = Pick<WatchHit, 'address' | 'before' | 'after'>;
+type Bytes = Pick<WatchHit, 'address' | 'before' | 'after' | 'unwritten'>;
 type Element = Omit<Part, 'offset'> & { readonly address: number };
 /** Finds what the program calls a range of memory. */
 type Namer = (address: number, size: number) => Value | undefined;
@@ -30,7 +30,8 @@ function rawElement(address: number, size: number, { name }: WatchTarget): Eleme
   return {
     name: `${size} byte${size === 1 ? '' : 's'} at ${formatAddress(address)}${name ? ` in ${name}` : ''}`,
     ...{ typeName: '', address, size },
-    text: (bytes) => `0x${Buffer.from(bytes).reverse().toString('hex')}`,
+    text: (bytes, unwritten) =>
+      unwritten?.every(Boolean) ? '<uninitialized>' : `0x${Buffer.from(bytes).reverse().toString('hex')}`,
   };
 }
 
@@ -51,16 +52,17 @@ function elementsOf({ symbols }: Program, target: WatchTarget, from: number, siz
 
 /** `rest` gives the bytes of the element that no access covers. */
 function valuesOf(element: Element, accesses: readonly Bytes[], write: boolean, rest: Uint8Array): string {
-  const textAt = (time: 'before' | 'after'): string => {
+  const gather = (field: 'before' | 'after' | 'unwritten', base: ArrayLike<number>): Uint8Array => {
     const bytes = new Uint8Array(element.size);
-    bytes.set(rest);
-    for (const access of accesses) {
-      const offset = access.address - element.address;
-      bytes.set(access[time].subarray(Math.max(0, -offset), element.size - offset), Math.max(0, offset));
+    bytes.set(base);
+    for (const { address, [field]: own } of accesses) {
+      const offset = address - element.address;
+      if (own) bytes.set(own.subarray(Math.max(0, -offset), element.size - offset), Math.max(0, offset));
     }
-    return element.text(bytes);
+    return bytes;
   };
-  return write ? `${textAt('before')} → ${textAt('after')}` : textAt('before');
+  const old = element.text(gather('before', rest), gather('unwritten', []));
+  return write ? `${old} → ${element.text(gather('after', rest))}` : old;
 }
 
 export const placeText = (path: string | undefined, line: number | undefined): string =>

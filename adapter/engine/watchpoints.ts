@@ -133,7 +133,7 @@ export class Watchpoints {
       );
     });
     const lane = stopping.at(0)?.call!.lane;
-    const ended = this.end(isOver, describeEnd);
+    const ended = this.end(isOver, (one) => describeEnd(one, when === 'after the launch'));
     this.owner.log(ended.filter((one) => !stopping.includes(one)).map(({ status }) => status.message!));
     if (lane === undefined) return undefined;
     return { ids: stopping.map(({ status }) => status.id), lane, lines: stopping.map(({ status }) => status.message!) };
@@ -190,7 +190,8 @@ export class Watchpoints {
   }
 }
 
-function describeEnd({ info, call }: Watchpoint): string {
-  const event = call!.caller ? `returned from ${displayName(call!.function.name)}` : 'exited';
+/** A call that lasts until its launch is over has not returned: its thread was killed, or has faulted. */
+function describeEnd({ info, call }: Watchpoint, launchOver = false): string {
+  const event = call!.caller && !launchOver ? `returned from ${displayName(call!.function.name)}` : 'exited';
   return `The watchpoint on ${info.name} has ended after ${formatTally(info)}: ${info.thread} has ${event}.`;
 }

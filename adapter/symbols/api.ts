@@ -109,7 +109,8 @@ export interface Part {
   readonly typeName: string;
   readonly offset: number;
   readonly size: number;
-  text(bytes: Uint8Array): string;
+  /** `unwritten` is nonzero for each byte that holds no value. */
+  text(bytes: Uint8Array, unwritten?: Uint8Array): string;
 }
 
 /** Where a value is kept. A computed one has neither an address nor a register. */

@@ -20,6 +20,11 @@ function registerBytes(frame: Frame, register: Register, size: number): Uint8Arr
   return new Uint8Array(BigUint64Array.of(frame.register(register)).buffer).slice(0, size);
 }
 
+function unwrittenBytes(warp: Warp, { lane, address, size }: LaneAccess): Uint8Array | undefined {
+  if (!warp.isUnwritten(lane, address, size)) return undefined;
+  return new Uint8Array(size).map((_, i) => Number(warp.isUnwritten(lane, address + i, 1)));
+}
+
 /** Gathers what one instruction touches while it runs as a step of its own, for watches and the tracer. */
 export class Observer {
   readonly warpAccesses = new WarpAccesses();
@@ -99,7 +104,8 @@ export class Observer {
       const frame = register && warp.frames(lane)[0];
       const read = (): Uint8Array | undefined =>
         frame ? registerBytes(frame, register, size) : warp.read(lane, address, size);
-      this.hits.push([{ ...access, address: address + shift, watch, before: read()! }, read]);
+      const unwritten = register ? undefined : unwrittenBytes(warp, access);
+      this.hits.push([{ ...access, address: address + shift, watch, before: read()!, unwritten }, read]);
     }
   }
 

@@ -26,6 +26,8 @@ export interface WatchHit extends LaneAccess {
   readonly watch: Watch;
   readonly before: Uint8Array;
   readonly after: Uint8Array;
+  /** Nonzero for each byte of `before` that nothing had written. Undefined if there is none. */
+  readonly unwritten?: Uint8Array;
 }
 
 export function matches(watch: Watch, { address, size, read, write }: Omit<LaneAccess, 'lane'>): boolean {
@@ -61,7 +63,7 @@ export class Watches {
 
   /** @internal To call before code runs. At the start of a launch, objects may have come or gone. */
   refresh(launch: Launch, starting: boolean): void {
-    if (!this.stale && !(starting && (this.all.size > 0 || this.machine.history))) return;
+    if (!this.stale && !(starting && (this.all.size > 0 || this.machine.history?.inPast))) return;
     if (this.stale) this.drawBitmaps();
     this.stale = false;
     this.ofFrames.update(

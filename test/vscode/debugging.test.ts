@@ -49,7 +49,7 @@ describe('VS Code', function () {
     await editor.expand(/^\[0\.\./);
     await editor.breakOnChange('[3]');
     await page.keyboard.press('F5');
-    await editor.sees('.repl', /partial\[3\].* 0 → 4/);
+    await editor.sees('.repl', /partial\[3\].* <uninitialized> → 4/);
     await editor.shows('[3]', '4');
     await page.keyboard.press('F5');
     await editor.stopsAt('reduce.cu', line('partial[t] += '));

@@ -81,12 +81,14 @@ export class ThreadWithBytes extends Thread {
     private readonly real: Thread,
     private readonly address: number,
     private readonly bytes: Uint8Array,
+    private readonly unwritten?: Uint8Array,
   ) {
     super(real.memory, undefined, real.lane);
   }
 
-  override isUnwritten(): boolean {
-    return false;
+  override isUnwritten(address: number, size: number): boolean {
+    const offset = address - this.address;
+    return offset >= 0 && (this.unwritten?.subarray(offset, offset + size).some(Boolean) ?? false);
   }
 
   override read(address: number, size: number): Uint8Array {

@@ -23,8 +23,11 @@ export class Scope implements Names {
     private readonly launch?: Launch,
   ) {}
 
-  /** Outermost first. In a lambda its captures stand in place of `this`. */
-  readonly locals = lazy(() => (this.site ? localsAt(this.site).flatMap(withCaptures) : []));
+  /** The parameters, then the rest, outermost first. In a lambda its captures stand in for `this`. */
+  readonly locals = lazy(() => {
+    const all = this.site ? localsAt(this.site).flatMap(withCaptures) : [];
+    return all.sort((a, b) => Number(b.parameter) - Number(a.parameter));
+  });
 
   /** A thread sees the shared variables of its own kernel only. */
   readonly statics = lazy(() => {

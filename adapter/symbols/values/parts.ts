@@ -18,7 +18,7 @@ function elementName(array: string, index: number): string {
 export function partsOf(host: Thread, name: string, type: Type, start: number, end: number): Part[] {
   const leaf = (path: string, operand: Operand, offset: number, size: number): Part => ({
     ...{ name: path, typeName: spell(operand.type), offset, size },
-    text: (bytes) => textOf(operand, new ThreadWithBytes(host, 0, bytes), {}),
+    text: (bytes, unwritten) => textOf(operand, new ThreadWithBytes(host, 0, bytes, unwritten), {}),
   });
 
   function visit(path: string, inner: Type, offset: number): Part[] {
