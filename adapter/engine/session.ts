@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import {
   Device,
   lowestLane,
@@ -208,7 +209,12 @@ export class Session {
     const lane = lowestLane(warp.active || warp.live);
     const callers = warp.frames(lane).slice(1);
     const source = userFrames(this.symbols, [pc, ...callers.map((frame) => frame.pc)])[0]?.source;
-    return new UserError(`${source ? `${source.path}:${source.line}: ` : ''}${withSourceNames(message)}`);
+    const { function: code, instruction } = this.device.locate(pc);
+    const { name } = code.module.ptx;
+    // The user has the PTX file in hand, and may have neither its source nor any fault in it.
+    const place = isAbsolute(name) ? { path: name, line: instruction.line } : source;
+    const origin = source && source.path !== place?.path ? `, compiled from ${source.path}:${source.line}` : '';
+    return new UserError(`${place ? `${place.path}:${place.line}: ` : ''}${withSourceNames(message)}${origin}`);
   }
 
   private executor(): Executor {

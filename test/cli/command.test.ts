@@ -12,6 +12,8 @@ describe('warpstep run', () => {
   const cwd = folderWith({
     'my #1.ptx': KERNELS,
     'broken.ptx': '.version 8.0\n.target sm_89\n.address_size 64\n.entry {',
+    'edited.ptx':
+      '.version 8.0\n.target sm_89\n.address_size 64\n.file 1 "/far/k.cu"\n.entry k() {\n.loc 1 30 0\nfrob;\n}',
     'notes.txt': '',
   });
   const overrun = (...options: string[]) =>
@@ -74,6 +76,7 @@ describe('warpstep run', () => {
     [['run', 'a.ptx', '--report', 'gone/out.json'], /its folder does not exist/],
     [['run', 'gone.ptx'], /Cannot open .*gone\.ptx: no such file/],
     [['run', 'broken.ptx'], /broken\.ptx:4:8: /],
+    [['run', 'edited.ptx'], /edited\.ptx:7: .*'frob', compiled from .far.k\.cu:30/],
     [['run', 'my #1.ptx'], /has 3 kernels\. Choose one with --kernel/],
     [['run', 'notes.txt'], /not executable, a source file|needs Linux/],
     [['run', 'a.cu', '100'], /arguments go after "--"|needs Linux/],

@@ -90,6 +90,7 @@ describe('building sources', () => {
       'int main() {\n  oops;\n}\n',
       /^\/.*\/a\.cu\(2\): error: identifier "oops" is undefined/,
     ],
+    ['a kernel with no main', 'a.cu', '__global__ void k() {}\n', /has no main\(\)\..*--kernel/],
     ['a link error', 'a.c', 'void gone(void);\nint main(void) { gone(); }\n', /undefined reference to `gone'/],
     [
       'what ptxas rejects',

@@ -18,6 +18,7 @@ const FAILS_UNLINKED =
   /Unresolved extern (function|variable)|requires separate compilation mode|error: redefinition of/;
 /** How it warns that a source gets its own copy of what it declares, which matters if another file defines that. */
 const WARNS_UNLINKED = /is treated as a static definition|in whole program compilation mode/;
+const LACKS_MAIN = /undefined (reference to .main.|symbol: main)$/m;
 const MISSING_HEADER = /(?<=fatal error: )\w+(?=\.h: No such file)/g;
 
 type Mode = '-c' | '-fatbin';
@@ -139,7 +140,10 @@ export class Compiler {
         return { facts: { failed: !ok, diagnostics }, reads: readsOf(scratch, stdout) };
       this.show(diagnostics);
       refuseClosedLibraries(diagnostics.match(MISSING_HEADER) ?? [], 'The program');
-      throw new UserError(`${task} failed. See the compiler's messages.`);
+      const advice = LACKS_MAIN.test(diagnostics)
+        ? 'The program has no main(). Name the file that has it too, or launch one kernel with --kernel and --param ("kernel" and "params" in launch.json).'
+        : "See the compiler's messages.";
+      throw new UserError(`${task} failed. ${advice}`);
     });
     return { output: join(folder, output), ...facts };
   }
