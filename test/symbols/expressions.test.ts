@@ -33,6 +33,7 @@ describe('expressions', () => {
       },
       ...{ '*(@shared int *)%r3': '-69', '*(@shared int *)%r2@3': '{0, -3, -6}', 'threadIdx.x - 4 > 0': 'true' },
       ...{ 'isnan(0. / 0) && !isinf(1)': 'true', 'max(-1, 2u)': '4294967295', '__float_as_int(1)': '1065353216' },
+      ...{ '(warpSize) and not 0': 'true', '0 or 1 not_eq 1': 'false', '(compl 1 bitand 7) xor 3 bitor 8': '13' },
       ...{ '(int)1e20': '2147483647', '(unsigned)-1.5': '0', '1 << 32': '0', '-8 >> 99': '-1', '(half)65520': 'inf' },
       ...{ '(unsigned __int128)1 << 100': '1267650600228229401496703205376', 'cells[99999]': '<cannot read' },
     };

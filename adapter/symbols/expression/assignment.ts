@@ -7,7 +7,7 @@ function copy(target: Operand, source: Operand): Operand {
   const [to, from] = [target.address, source.address];
   const [a, b] = [target.type, source.type];
   const same = a.kind === 'struct' && b.kind === 'struct' ? a.members === b.members : spell(a) === spell(b);
-  if (!to || !from || !same) throw new Problem(`A ${spell(b)} cannot be assigned to a ${spell(a)}. Assign its parts`);
+  if (!to || !from || !same) throw new Problem(`Cannot assign ${spell(b)} to ${spell(a)}. Assign its parts`);
   return inMemory(a, (thread) => {
     const bytes = thread.read(from(thread), a.size);
     const address = to(thread);

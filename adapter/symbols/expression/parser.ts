@@ -14,7 +14,7 @@ const MAX_NESTING = 100;
 const LEVELS = ['||', '&&', '|', '^', '&', '== !=', '< > <= >=', '<< >>', '@', '+ -', '* / %'];
 const PRECEDENCE = new Map(LEVELS.flatMap((level, rank) => level.split(' ').map((operator) => [operator, rank])));
 const ASSIGNMENT = /^([-+*/%&|^]|<<|>>)?=$/;
-const OPERAND_START = /[\w$('~]|\.\d|!(?!=)/y;
+const OPERAND_START = /(?!(?:and|or|xor|bitand|bitor|(?:and|or|xor|not)_eq)\b)[\w$('~]|\.\d|!(?!=)/y;
 
 class Parser {
   private readonly scanner: Scanner;

@@ -4,6 +4,14 @@ const SPACE = /\s*/y;
 const PUNCTUATOR = /<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||::|[-+*/%&|^<>=!]=|[^]/uy;
 export const IDENTIFIER = /[\p{ID_Start}_$][\p{ID_Continue}$]*/uy;
 
+/** C++'s other spellings of its operators. */
+const WORDS = new Map(
+  Object.entries({
+    ...{ and: '&&', or: '||', not: '!', not_eq: '!=', bitand: '&', bitor: '|', xor: '^', compl: '~' },
+    ...{ and_eq: '&=', or_eq: '|=', xor_eq: '^=' },
+  }),
+);
+
 /** Reads an expression on demand, since what `%` and `<` begin depends on where they stand. */
 export class Scanner {
   /** Always past any white space. */
@@ -19,7 +27,7 @@ export class Scanner {
 
   /** The next operator or bracket, or else one character. */
   get punctuator(): string {
-    return this.peek(PUNCTUATOR) ?? '';
+    return WORDS.get(this.peek(IDENTIFIER) ?? '') ?? this.peek(PUNCTUATOR) ?? '';
   }
 
   /** `pattern` must be sticky. */
@@ -41,7 +49,7 @@ export class Scanner {
 
   accept(punctuator: string): boolean {
     const found = this.punctuator === punctuator;
-    if (found) this.skip(punctuator.length);
+    if (found) this.skip((this.peek(IDENTIFIER) ?? punctuator).length);
     return found;
   }
 
