@@ -29,13 +29,23 @@ ${name.startsWith(INTERNAL) ? 'static ' : ''}uint64_t ${name}(${list.map((p) => 
 }`;
 }
 
-function refusal(name: string): string {
-  return `uint64_t ${name}(void) { return ${INTERNAL}Refuse("${name}"); }`;
+function refusal(name: string, description = name): string {
+  return `uint64_t ${name}(void) { return ${INTERNAL}Refuse("${description}"); }`;
+}
+
+/** A driver keeps every version of a call, and a program that opens it with `dlopen` may insist on finding them. */
+function olderVersions(served: ReadonlySet<string>): string[] {
+  const names = DRIVER_EXPORTS.flatMap((name) => {
+    const [stem, version = 1] = name.split('_v');
+    return Array.from({ length: Number(version) - 1 }, (_, index) => (index ? `${stem}_v${index + 1}` : stem));
+  });
+  return [...new Set(names)].filter((name) => !served.has(name) && !EXPORTS.includes(name));
 }
 
 /** `--default-stream per-thread` adds a suffix. Launches are synchronous, so most variants are one function. */
 function perThreadVariants(name: string, served: ReadonlySet<string>): string {
-  return ['_ptsz', '_ptds'].filter((end) => !served.has(name + end))
+  return ['_ptsz', '_ptds']
+    .filter((end) => !served.has(name + end))
     .map((end) => `__typeof(${name}) ${name}${end} __attribute__((alias("${name}")));`)
     .join(' ');
 }
@@ -49,7 +59,8 @@ export function shimSource(): string {
     CHANNEL_DESC,
     ...API.map(forwarder),
     `uint64_t cuGetExportTable(void) { return ${INTERNAL}DriverLoaded(); }`,
-    ...EXPORTS.filter((name) => !served.has(name)).map(refusal),
+    ...EXPORTS.filter((name) => !served.has(name)).map((name) => refusal(name)),
+    ...olderVersions(served).map((name) => refusal(name, `a version of ${name} older than CUDA 12's`)),
     ...EXPORTS.map((name) => perThreadVariants(name, served)),
     STATIC_RUNTIME,
     NVCC_HOOK,
