@@ -38,7 +38,7 @@ class ModuleParser {
     if (!scanner.accept('.version')) scanner.expected("'.version', with which PTX begins");
     const version = scanner.take('number', 'a version such as 8.0');
     const target = this.target();
-    this.addressSize();
+    this.addressSize(Number(version));
     while (!scanner.sees('end')) if (!this.directive()) this.declaration();
     const read = new Map<string, Section>();
     const section = (wanted: string): Section | undefined => {
@@ -55,10 +55,11 @@ class ModuleParser {
     return this.scanner.list(() => this.scanner.take('word', 'a target such as sm_89'));
   }
 
-  private addressSize(): void {
+  /** Before version 2.3 there was no such directive, and the host's pointers decided. */
+  private addressSize(version: number): void {
     const { scanner } = this;
     const position = scanner.position;
-    if (!scanner.accept('.address_size') || parseCount(scanner, '64') !== 64) {
+    if (scanner.accept('.address_size') ? parseCount(scanner, '64') !== 64 : version >= 2.3) {
       scanner.fail("only 64-bit PTX is supported: expected '.address_size 64'", position);
     }
   }

@@ -14,6 +14,11 @@ const bytesOf = (array: ArrayBufferView) => new Uint8Array(array.buffer);
 describe('the PTX parser', () => {
   const sample = () => parsePtx(SAMPLE, 'sample.ptx');
 
+  it('asks for an address size only of the versions that can state one', () => {
+    assert.deepEqual([...parsePtx('.version 1.4 .target sm_10 .entry k { exit; }', 'old.ptx').functions.keys()], ['k']);
+    assert.throws(() => parsePtx('.version 2.3 .target sm_20 .entry k { exit; }', 'old.ptx'), /64-bit/);
+  });
+
   it('reads the header, files and declarations', () => {
     const { version, target, files, variables, functions } = sample();
     assert.deepEqual([version, target, [...files]], ['8.5', ['sm_89', 'debug'], [[1, '/données/my kernel.cu']]]);
