@@ -200,10 +200,13 @@ export class HostMemory {
   /**
    * Sends the host's changes ahead of a launch. The host may use pinned memory with no synchronisation, so what the
    * kernel is known to reach of it goes over every time. That is returned as `live`, to be sent back after the launch.
+   * So is managed memory, if the kernel is written to work on it beside the host.
    */
-  async beforeLaunch(given: Buffer): Promise<{ parameters: Buffer; live: Set<Mirror> }> {
+  async beforeLaunch(given: Buffer, besideHost = false): Promise<{ parameters: Buffer; live: Set<Mirror> }> {
     const parameters = Buffer.from(given);
     const live = new Set(this.mapped);
+    if (besideHost)
+      for (const [address, mirror] of this.mirrors) if (this.kindAt(address) === 'managed') live.add(mirror);
     for (let offset = 0; offset + 8 <= parameters.length; offset += 8) {
       let address = readU64(parameters, offset);
       // On most GPUs a kernel can use the host's own pointer to registered memory, and programs rely on that.

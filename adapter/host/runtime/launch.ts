@@ -13,6 +13,7 @@ import type { Child } from './device-runtime/grid';
 import { cooperativeBlocks } from './occupancy';
 import { CudaError, FAULT_STATUS, invalidValue, type Status } from './status';
 import { load, loadWords, WORD } from './struct';
+import { hasSystemAtomics } from './system-atomics';
 
 const LAUNCH_STATUS: Record<LaunchError['reason'], Status> = {
   shape: 'cudaErrorInvalidConfiguration',
@@ -117,7 +118,9 @@ async function runCooperatively(run: KernelRun, context: Context): Promise<void>
 
 async function runAlone(run: KernelRun, context: Context): Promise<void> {
   const { memory, executor } = context;
-  const exchange = memory.isShared ? await memory.beforeLaunch(run.parameters) : undefined;
+  const exchange = memory.isShared
+    ? await memory.beforeLaunch(run.parameters, hasSystemAtomics(run.kernel))
+    : undefined;
   if (executor.stdio === 'capture') await drainOutput();
   const parent = await execute(run, exchange?.parameters ?? run.parameters, context);
   const launch = await context.deviceRuntime.finish(parent, (child, parameters) => execute(child, parameters, context));
