@@ -2,6 +2,8 @@ import type { SourceLine } from '../symbols/index';
 
 /** What a client shows for a breakpoint of any kind. */
 export interface BreakpointStatus {
+  /** A watchpoint whose call is over, which the user has been told. */
+  readonly expired?: boolean;
   readonly id: number;
   readonly state: 'pending' | 'verified' | 'failed';
   /** Why it is not verified. */

@@ -104,9 +104,9 @@ export class Watchpoint {
     this.trigger &&= new Trigger(this.request);
   }
 
-  end(message: string): void {
+  end(message: string, expired?: boolean): void {
     this.trigger = undefined;
-    this.status = { id: this.status.id, state: 'failed', message };
+    this.status = { id: this.status.id, state: 'failed', message, ...(expired && { expired }) };
   }
 
   /** Counts an access. If it stops the program, gives the lanes that do and what there is to say. */

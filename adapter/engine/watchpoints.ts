@@ -133,7 +133,7 @@ export class Watchpoints {
       );
     });
     const lane = stopping.at(0)?.call!.lane;
-    const ended = this.end(isOver, (one) => describeEnd(one, when === 'after the launch'));
+    const ended = this.end(isOver, (one) => describeEnd(one, when === 'after the launch'), true);
     this.owner.log(ended.filter((one) => !stopping.includes(one)).map(({ status }) => status.message!));
     if (lane === undefined) return undefined;
     return { ids: stopping.map(({ status }) => status.id), lane, lines: stopping.map(({ status }) => status.message!) };
@@ -169,10 +169,14 @@ export class Watchpoints {
     this.end((one) => one.hasReturned, describeEnd);
   }
 
-  private end(isOver: (one: Watchpoint) => boolean, explain: (one: Watchpoint) => string): Watchpoint[] {
+  private end(
+    isOver: (one: Watchpoint) => boolean,
+    explain: (one: Watchpoint) => string,
+    expired = false,
+  ): Watchpoint[] {
     const ended = this.roster.all.filter((one) => one.status.state === 'verified' && isOver(one));
     for (const watchpoint of ended) {
-      watchpoint.end(explain(watchpoint));
+      watchpoint.end(explain(watchpoint), expired);
       this.owner.changed(watchpoint.status);
     }
     this.install();

@@ -25,7 +25,11 @@ int main() {
   cudaMemset(spare, 0, 4);
   cudaFree(out);
   cudaFree(spare);
-}`;
+}
+template <class... T> __device__ int add(T... xs) {
+  return (xs + ...);
+}
+__global__ void adds(int *out) { *out = add(4, 5, 6); }`;
 
 describe('values in the terminal', () => {
   needsCompiler();
@@ -44,6 +48,17 @@ describe('values in the terminal', () => {
       ...['<uninitialized> → 17', '17 → 1'],
       '<uninitialized> → 0',
     ]);
+  });
+
+  it('tells the parameters of a pack apart', () => {
+    const launch = ['--kernel', 'adds', '--param', 'i32[1]', '--batch'];
+    const { stdout, stderr } = debug([program, ...launch, ...ex('b add', 'r', 'info args', 'p xs#2 * xs#0', 'p xs')]);
+    assert.ok(stdout.endsWith('xs#0 = 4\nxs#1 = 5\nxs#2 = 6\n$1 = 24\n'), stdout);
+    assert.match(stderr, /'xs' is a pack/);
+  });
+
+  it('says once that a watchpoint has ended with its call', () => {
+    assert.equal(batch('tbreak 6', 'r', 'watch sum', 'c').match(/watchpoint on sum has ended/g)?.length, 1);
   });
 
   it('does not say that a call has returned when the program is killed in it', () => {

@@ -2,6 +2,7 @@ import { Problem } from './error';
 
 const SPACE = /\s*/y;
 const PUNCTUATOR = /<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||::|[-+*/%&|^<>=!]=|[^]/uy;
+const PACK_INDEX = /#\d+/y;
 export const IDENTIFIER = /[\p{ID_Start}_$][\p{ID_Continue}$]*/uy;
 
 /** C++'s other spellings of its operators. */
@@ -69,7 +70,7 @@ export class Scanner {
       const part = this.take(IDENTIFIER);
       if (part === undefined) return name ? this.fail('a name') : undefined;
       name += part;
-      if (!this.accept('::')) return name;
+      if (!this.accept('::')) return name + (this.take(PACK_INDEX) ?? '');
       name += '::';
     }
   }

@@ -25,7 +25,7 @@ export class Scope implements Names {
 
   /** The parameters, then the rest, outermost first. In a lambda its captures stand in for `this`. */
   readonly locals = lazy(() => {
-    const all = this.site ? localsAt(this.site).flatMap(withCaptures) : [];
+    const all = this.site ? localsAt(this.site).flatMap(withCaptures).map(withPackIndex) : [];
     return all.sort((a, b) => Number(b.parameter) - Number(a.parameter));
   });
 
@@ -46,6 +46,7 @@ export class Scope implements Names {
     if (found) return found;
     if (THREAD_NAMES.has(name)) throw new Problem(`'${name}' needs a device thread. Select one first`);
     if (name.startsWith('%')) throw new Problem(`This function has no register ${name}`);
+    if (this.local(`${name}#0`)) throw new Problem(`'${name}' is a pack. Name one of it, such as ${name}#0`);
     const later = this.site?.level.blocks.flatMap((block) => block.declarations()).find((other) => other.name === name);
     if (later) throw new Problem(`'${name}' does not exist yet: line ${later.line} declares it`);
     const bare = this.site?.level.blocks.length === 0 ? '. This code has no debug information for its variables' : '';
@@ -169,6 +170,12 @@ export class Scope implements Names {
       throw new Problem(`'${name}' could be ${found.map((candidate) => candidate.name).join(' or ')}`);
     return match && fromBits(match.type, match.value);
   }
+}
+
+/** The compiler gives every parameter of a pack the same name. As in gdb, they become `xs#0`, `xs#1` and so on. */
+function withPackIndex(local: Local, _: number, all: readonly Local[]): Local {
+  const pack = local.parameter ? all.filter(({ name, parameter }) => parameter && name === local.name) : [];
+  return pack.length > 1 ? { ...local, name: `${local.name}#${pack.indexOf(local)}` } : local;
 }
 
 function withCaptures(local: Local): Local[] {
