@@ -134,6 +134,7 @@ export class ProgramRun implements api.Run {
   }
 
   readMemory(address: number, length: number): Uint8Array {
+    if (typeof address !== 'number') throw new UserError(`An address must be a number, not a ${typeof address}.`);
     const bytes = this.engine.readMemory(address, length);
     if (bytes.length === length) return bytes;
     throw new UserError(`Cannot read ${length} bytes at 0x${address.toString(16)}: only ${bytes.length} lie there.`);

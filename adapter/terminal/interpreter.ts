@@ -56,8 +56,8 @@ export class Interpreter {
     this.context.settle(status);
   }
 
-  breakpointChanged({ id, state, message = '' }: BreakpointStatus): void {
-    if (state === 'failed') this.context.unplaced.set(id, message);
+  breakpointChanged({ id, state, expired, message = '' }: BreakpointStatus): void {
+    if (state === 'failed' && !expired) this.context.unplaced.set(id, message);
     else this.context.unplaced.delete(id);
   }
 }

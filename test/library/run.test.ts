@@ -38,6 +38,7 @@ describe('the library', () => {
     );
     assert.deepEqual(run.readMemory(pair.address!, 4), Uint8Array.of(6, 0, 0, 0));
     assert.throws(() => run.readMemory(8, 4), /only 0/);
+    assert.throws(() => run.readMemory(BigInt(pair.address!) as never, 4), /must be a number, not a bigint/);
     run.focus({ thread: [7, 0, 0] });
     await run.step('in');
     assert.throws(() => pair.children(), /has run on/);
