@@ -7,15 +7,21 @@ import { Editor, Marked } from '../test/support/dap';
 import { figure, median, type Score } from './report';
 
 const RECORDED = new Marked(join(__dirname, 'programs/recorded.cu'));
-const RUNS = 5;
+const RUNS = 3;
 const STEPS = 40;
 const DEEP_SECONDS = Number(process.env.WARPSTEP_BENCH_DEEP_SECONDS ?? 60);
 const BUDGET_MIB = 128;
 const PROGRAMS = {
   'a kernel that computes': ['compute', '600'],
   'kernels that write all their memory': ['stream', '10'],
-  'small launches': ['launches', '5000'],
+  'small launches': ['launches', '10000'],
 };
+
+/** The CPU time of this process and of the host programs that have ended. */
+function ticks(): number {
+  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ');
+  return fields.slice(11, 15).reduce((sum, field) => sum + Number(field), 0);
+}
 
 /** The CPU time of a run on a device like the debugger's. No attribute turns history off, so this goes below them. */
 async function cpuTime(args: string[], historyBudget: number): Promise<number> {
@@ -34,10 +40,9 @@ async function cpuTime(args: string[], historyBudget: number): Promise<number> {
     ) as never,
   );
   await session.build();
-  const start = process.cpuUsage();
+  const start = ticks();
   assert.equal((await session.run()).status, 0);
-  const { user, system } = process.cpuUsage(start);
-  return user + system;
+  return ticks() - start;
 }
 
 export async function measureRecording(): Promise<Score[]> {

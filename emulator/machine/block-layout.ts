@@ -87,3 +87,13 @@ export class BlockLayout {
     }
   }
 }
+
+let last: { readonly given: ConstructorParameters<typeof BlockLayout>; readonly layout: BlockLayout } | undefined;
+
+/** Launches mostly repeat their shape, and history holds on to each one's layout. */
+export function layoutFor(...given: ConstructorParameters<typeof BlockLayout>): BlockLayout {
+  const isSame = (part: unknown, other: unknown): boolean =>
+    Array.isArray(part) ? part.every((length, axis) => length === (other as Dim3)[axis]) : part === other;
+  if (!last?.given.every((part, i) => isSame(part, given[i]))) last = { given, layout: new BlockLayout(...given) };
+  return last.layout;
+}

@@ -1,7 +1,7 @@
 import { Violations, type Violation } from '../checks/violations';
 import { STATE } from '../jit/state';
 import type { Block } from './block';
-import { BlockLayout } from './block-layout';
+import { layoutFor, type BlockLayout } from './block-layout';
 import type { Caller } from './caller';
 import type { DeviceFunction } from './device-function';
 import type { Fault } from './faults';
@@ -61,13 +61,7 @@ export class Launch {
     this.parameters = new Uint8Array(kernel.parameterBytes);
     this.parameters.set(parameters.subarray(0, kernel.parameterBytes));
     this.sharedBytes = dynamicOffset(kernel.staticSharedBytes) + shape.sharedBytes;
-    this.layout = new BlockLayout(
-      kernel.resources,
-      stackBytes,
-      shape.block,
-      this.sharedBytes,
-      machine.checks !== undefined,
-    );
+    this.layout = layoutFor(kernel.resources, stackBytes, shape.block, this.sharedBytes, machine.checks !== undefined);
     this.arrays = new LocalArrays(machine.heap, machine.publishedArrays);
     this.found = new Violations(machine.options.inspectable);
     this.live = new Grid(machine, this);

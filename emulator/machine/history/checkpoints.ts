@@ -1,7 +1,7 @@
 import type { GridState } from '../grid';
 import type { Launch } from '../launch';
 import type { Journal } from './journal';
-import { PageSet, type PageKeeper } from './pages';
+import { NO_PAGES, type PageKeeper, type PageSet } from './pages';
 
 /** A write by the host, between two launches. */
 export interface HostWrite {
@@ -56,10 +56,13 @@ export class Checkpoints {
   }
 
   /** Adds one for this moment, after `base`. Any later ones stay. */
-  add(fields: Pick<Checkpoint, 'time' | 'launch' | 'state' | 'edited'>): void {
-    const future = this.base < this.all.length - 1 ? this.all[this.base].pages : new PageSet();
-    const checkpoint = { ...fields, journal: this.journal.position, pages: future, hostWrites: [] };
-    this.all.splice(this.base + 1, 0, checkpoint);
+  add({ time, launch, state, edited }: Pick<Checkpoint, 'time' | 'launch' | 'state' | 'edited'>): void {
+    const { all, base } = this;
+    const isLast = base === all.length - 1;
+    const pages = isLast ? NO_PAGES : all[base].pages;
+    const checkpoint = { time, launch, state, edited, journal: this.journal.position, pages, hostWrites: [] };
+    if (isLast) all.push(checkpoint);
+    else all.splice(base + 1, 0, checkpoint);
     this.count(checkpoint, 1);
     this.pass();
     this.trim();
@@ -68,8 +71,11 @@ export class Checkpoints {
   /** To call when running has reached the checkpoint after `base`. */
   pass(): void {
     const pages = this.keeper.close();
-    if (this.base >= 0) this.change(this.all[this.base], (checkpoint) => (checkpoint.pages = pages));
+    const passed = this.base < 0 ? undefined : this.all[this.base];
     this.base++;
+    if (!passed) return;
+    this.bytes += pages.bytes - passed.pages.bytes;
+    passed.pages = pages;
   }
 
   noteHostWrite(write: HostWrite): void {
@@ -98,7 +104,7 @@ export class Checkpoints {
 
   dropFuture(): void {
     for (const checkpoint of this.all.splice(this.base + 1)) this.count(checkpoint, -1);
-    this.change(this.all[this.base], (checkpoint) => (checkpoint.pages = new PageSet()));
+    this.change(this.all[this.base], (checkpoint) => (checkpoint.pages = NO_PAGES));
     this.journal.dropFuture();
   }
 
@@ -128,7 +134,7 @@ export class Checkpoints {
       const [last, checkpoint, end] = [all[kept], all[i], all[i + 1].time];
       if (!isSpare(checkpoint, last) || end - last.time > all[base].time - end) all[++kept] = checkpoint;
       else {
-        this.change(last, ({ pages }) => pages.absorb(checkpoint.pages));
+        this.change(last, (merged) => (merged.pages = merged.pages.absorb(checkpoint.pages)));
         this.count(checkpoint, -1);
       }
     }
@@ -145,8 +151,7 @@ export class Checkpoints {
       if (!isSpare(checkpoint, last) || end - last.time > last.time - all[base].time) all[++kept] = checkpoint;
       else {
         this.count(checkpoint, -1);
-        checkpoint.pages.absorb(last.pages);
-        this.change(last, (merged) => (merged.pages = checkpoint.pages));
+        this.change(last, (merged) => (merged.pages = checkpoint.pages.absorb(merged.pages)));
       }
     }
     all.splice(kept + 1);

@@ -4,63 +4,76 @@ import type { Heap } from '../heap';
 import type { PlacedObject } from '../objects';
 
 const PAGE = 2 ** PAGE_STAMPS.shift;
-/** A page, and then a bit for each byte that says whether it has been written. */
+/** A page, and a bit for each byte that says whether it has been written. */
 const RECORD = PAGE + PAGE / 8;
-/** Roughly what the two lists take for each page. */
-const LIST_BYTES = 16;
+/** Roughly what a run takes besides its records. */
+const RUN_BYTES = 200;
+/** In pages. Threads that sweep through memory have it kept ahead of them, which saves most of the calls. */
+const LONGEST_RUN = 64;
+/** Buffers are dear to make and to collect, so runs share them. */
+const SLAB_BYTES = 4 * LONGEST_RUN * RECORD;
+
+/** Consecutive pages of one object. Its data is all the pages, and then all their bits. */
+interface PageRun {
+  readonly object: PlacedObject;
+  readonly first: number;
+  readonly count: number;
+  readonly data: Uint8Array;
+}
+
+let slab = { buffer: new ArrayBuffer(0), used: 0 };
+
+function newRun(object: PlacedObject, first: number, count: number): PageRun {
+  const size = count * RECORD;
+  if (slab.used + size > slab.buffer.byteLength) slab = { buffer: new ArrayBuffer(SLAB_BYTES), used: 0 };
+  return { object, first, count, data: new Uint8Array(slab.buffer, (slab.used += size) - size, size) };
+}
+
+function partOf({ object, first, count, data }: PageRun, from: number, to: number): PageRun {
+  const part = newRun(object, first + from, to - from);
+  part.data.set(data.subarray(from * PAGE, to * PAGE));
+  part.data.set(data.subarray(count * PAGE).subarray((from * PAGE) / 8, (to * PAGE) / 8), part.count * PAGE);
+  return part;
+}
 
 /** Pages of global memory as they are at the other end of a stretch of time. */
 export class PageSet {
-  readonly objects: PlacedObject[] = [];
-  readonly pages: number[] = [];
-  /** It grows a chunk at a time, so that nothing is copied twice. */
-  private readonly chunks: Uint8Array[] = [];
-  private readonly starts: number[] = [];
-  private capacity = 0;
+  readonly runs: PageRun[] = [];
+  bytes = 0;
 
-  get bytes(): number {
-    return this.capacity * RECORD + this.pages.length * LIST_BYTES;
+  add(run: PageRun): void {
+    this.runs.push(run);
+    this.bytes += run.data.length + RUN_BYTES;
   }
 
-  /** Returns the room for the new page's record. */
-  add(object: PlacedObject, page: number): Uint8Array {
-    if (this.pages.length === this.capacity) {
-      const records = Math.min(Math.max(this.capacity >> 1, 2), 2048);
-      this.starts.push(this.capacity);
-      this.chunks.push(new Uint8Array(records * RECORD));
-      this.capacity += records;
-    }
-    this.objects.push(object);
-    const at = (this.pages.push(page) - 1 - this.starts[this.starts.length - 1]) * RECORD;
-    return this.chunks[this.chunks.length - 1].subarray(at, at + RECORD);
-  }
-
-  forEach(visit: (object: PlacedObject, page: number, record: Uint8Array) => void): void {
-    this.chunks.forEach((chunk, which) => {
-      const start = this.starts[which];
-      for (let i = start; i < Math.min(start + chunk.length / RECORD, this.pages.length); i++) {
-        visit(this.objects[i], this.pages[i], chunk.subarray((i - start) * RECORD, (i - start + 1) * RECORD));
+  /** Takes in the next stretch towards the position of memory. It copies, so that the slabs of that one can go. */
+  absorb(nearer: PageSet): PageSet {
+    if (this === NO_PAGES) return nearer;
+    const own = new Set<number>();
+    for (const { first, count } of this.runs) for (let i = 0; i < count; i++) own.add(first + i);
+    for (const run of nearer.runs) {
+      for (let from = 0, to = 0; from < run.count; from = ++to) {
+        while (to < run.count && !own.has(run.first + to)) to++;
+        if (to > from) this.add(partOf(run, from, to));
       }
-    });
-  }
-
-  /** Takes in the next stretch towards the position of memory. */
-  absorb(nearer: PageSet): void {
-    const own = new Set(this.pages);
-    nearer.forEach((object, page, record) => own.has(page) || this.add(object, page).set(record));
+    }
+    return this;
   }
 
   touches(physical: number, size: number): boolean {
-    return this.pages.some((page) => page * PAGE < physical + size && physical < (page + 1) * PAGE);
+    return this.runs.some(({ first, count }) => first * PAGE < physical + size && physical < (first + count) * PAGE);
   }
 }
+
+/** Shared by the stretches in which nothing was written, so nothing may be added to it. */
+export const NO_PAGES = new PageSet();
 
 /** Keeps what each page of global memory held before its first write since the last checkpoint. */
 export class PageKeeper {
   open = new PageSet();
   /** The address of the stamps. The first is the current stamp, and a page that has it needs no keeping. */
   readonly stamps: number;
-  private readonly spare = new Uint8Array(RECORD);
+  private readonly spare = new Uint8Array(LONGEST_RUN * RECORD);
 
   constructor(
     private readonly heap: Heap,
@@ -75,34 +88,54 @@ export class PageKeeper {
   }
 
   keep(object: PlacedObject, physical: number, size: number): void {
-    const { heap, stamps, stamp } = this;
-    for (let page = Math.floor(physical / PAGE); page * PAGE < physical + size; page++) {
-      if (heap.word(stamps + 4 * page) === stamp) continue;
-      heap.setWord(stamps + 4 * page, stamp);
-      this.read(object, page, this.open.add(object, page));
+    const end = Math.ceil((physical + size) / PAGE);
+    const objectEnd = Math.ceil((object.physical + object.size) / PAGE);
+    for (let page = Math.floor(physical / PAGE); page < end; page++) {
+      if (this.isKept(page)) continue;
+      const limit = Math.min(Math.max(end, Math.min(page + this.lookAhead(page), objectEnd)), page + LONGEST_RUN);
+      let count = 0;
+      for (; page + count < limit && !this.isKept(page + count); count++)
+        this.heap.setWord(this.stamps + 4 * (page + count), this.stamp);
+      const run = newRun(object, page, count);
+      this.read(run, run.data);
+      this.open.add(run);
     }
   }
 
   /** Starts a new stretch, and returns the pages of the one that has ended. */
   close(): PageSet {
     const closed = this.open;
-    this.open = new PageSet();
     this.heap.setWord(this.stamps, this.stamp + 1);
+    if (closed.runs.length === 0) return NO_PAGES;
+    this.open = new PageSet();
     return closed;
   }
 
   /** Takes memory to the other end of a stretch. The set then holds what it needs to come back. */
   swap(set: PageSet): void {
-    set.forEach((object, page, record) => {
-      this.read(object, page, this.spare);
-      this.heap.bytes.set(record.subarray(0, PAGE), page * PAGE);
-      this.written()?.restoreBits(object, page * PAGE - object.physical, record.subarray(PAGE));
-      record.set(this.spare);
-    });
+    for (const run of set.runs) {
+      const { object, first, count, data } = run;
+      const spare = this.spare.subarray(0, data.length);
+      this.read(run, spare);
+      this.heap.bytes.set(data.subarray(0, count * PAGE), first * PAGE);
+      this.written()?.restoreBits(object, first * PAGE - object.physical, data.subarray(count * PAGE));
+      data.set(spare);
+    }
   }
 
-  private read(object: PlacedObject, page: number, record: Uint8Array): void {
-    record.set(this.heap.bytes.subarray(page * PAGE, (page + 1) * PAGE));
-    this.written()?.saveBits(object, page * PAGE - object.physical, record.subarray(PAGE));
+  private isKept(page: number): boolean {
+    return this.heap.word(this.stamps + 4 * page) === this.stamp;
+  }
+
+  /** About half as many pages as a sweep has behind it. */
+  private lookAhead(page: number): number {
+    let behind = 1;
+    while (behind <= 2 * LONGEST_RUN && this.isKept(page - behind)) behind *= 2;
+    return Math.max(behind >> 2, 1);
+  }
+
+  private read({ object, first, count }: PageRun, data: Uint8Array): void {
+    data.set(this.heap.bytes.subarray(first * PAGE, (first + count) * PAGE));
+    this.written()?.saveBits(object, first * PAGE - object.physical, data.subarray(count * PAGE));
   }
 }

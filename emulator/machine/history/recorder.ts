@@ -6,9 +6,9 @@ import { Journal } from './journal';
 import { PageKeeper } from './pages';
 
 /** Running from one checkpoint to the next should take about this long, so that a step back feels instant. */
-const STRETCH_MILLISECONDS = 8;
+const STRETCH_MILLISECONDS = 16;
 /** But taking them may cost only this share of the time. */
-const SHARE = 1 / 12;
+const SHARE = 1 / 25;
 
 /** Takes checkpoints as the device runs, and keeps what lies between them. */
 export class Recorder {
