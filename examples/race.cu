@@ -1,5 +1,5 @@
-// This program has a bug. On a GPU it would give the right answer on most runs, but not on all.
-// Press F5 to stop on the race, or run: warpstep run examples/race.cu
+// This program has a bug: its answer depends on which warp is first.
+// Press F5 to stop on the race, or run: warpstep run race.cu
 #include <cstdio>
 
 constexpr int COUNT = 128;

@@ -1,5 +1,5 @@
-// This program has a bug: the mean height of its ripple comes out as nan.
-// Stop after the kernel has run, open `height` as a buffer, and ask who wrote the bad cell.
+// This program has a bug: its mean height comes out as nan.
+// View `height` as a buffer, and ask who wrote the bad cell.
 #include <cstdio>
 
 constexpr int SIDE = 64;
@@ -15,7 +15,8 @@ __global__ void ripple(float radius) {
 
   float h;
   if (r < radius) {
-    h = __sinf(r / 2) / sqrtf(r);
+    float wave = __sinf(r / 2);
+    h = wave / sqrtf(r);
   } else {
     h = 0;
   }

@@ -12,7 +12,7 @@ export interface Tour {
 const RIPPLE = { grid: [2, 8], block: [32, 8], params: [31] };
 
 export const TOURS = {
-  lanes: { name: 'ripple', launch: RIPPLE, breakAt: 'h = __sinf' },
+  lanes: { name: 'ripple', launch: RIPPLE, breakAt: 'float wave' },
   wrongResult: { name: 'ripple', launch: { ...RIPPLE, stopAtExit: true }, buffer: 'height' },
   race: { name: 'race', launch: { grid: 1, block: 128, params: ['i32[128]'] } },
   strayAccess: { name: 'off-by-one', launch: { grid: 4, block: 256, params: ['i32[1000]', 1000] } },

@@ -49,5 +49,11 @@ export async function startTour(
   if (buffer) views.showBuffer(buffer);
   else views.showLanes();
   const configuration = fileConfiguration(vscode.Uri.file(join(folder, `${name}.ptx`)));
-  await vscode.debug.startDebugging(undefined, { ...configuration, ...launch, name, __warpstepTour: true });
+  await vscode.debug.startDebugging(undefined, {
+    ...configuration,
+    ...launch,
+    name,
+    internalConsoleOptions: 'neverOpen',
+    __warpstepTour: true,
+  });
 }

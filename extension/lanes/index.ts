@@ -5,6 +5,9 @@ import { Focus } from './focus';
 import { openPanel } from './panel';
 import { SourceMarks } from './source-marks';
 
+/** How long the editor may take to select the frame of a stop. */
+const SELECTION_MS = 1500;
+
 /** Everything that pictures a stop: the Lanes view, buffer views, the status bar and the marks in the source. */
 export class Views implements vscode.Disposable {
   private readonly debuggee = new Debuggee();
@@ -30,7 +33,7 @@ export class Views implements vscode.Disposable {
       title: 'Lanes',
       answer: (args) => this.debuggee.ask('lanes', args),
       actions: {
-        focus: (place: object) => this.debuggee.tell('focus', place),
+        focus: (place: object) => this.focus(place),
         pick: () => vscode.commands.executeCommand('warpstep.pickThread'),
       },
     });
@@ -43,5 +46,16 @@ export class Views implements vscode.Disposable {
 
   dispose(): void {
     this.parts.dispose();
+  }
+
+  /** The editor gives the keyboard to the source at each stop. Taking it back keeps the next Enter out of the file. */
+  private async focus(place: object): Promise<void> {
+    const selected = vscode.debug.onDidChangeActiveStackItem((item) => {
+      if (!item || !('frameId' in item)) return;
+      selected.dispose();
+      this.lanes?.reveal(undefined, false);
+    });
+    await this.debuggee.tell('focus', place);
+    setTimeout(() => selected.dispose(), SELECTION_MS);
   }
 }

@@ -17,7 +17,10 @@ const INLINE_VALUES: vscode.InlineValuesProvider = {
       .filter(({ name }) => mentions.has(name))
       .map(
         ({ name, text }) =>
-          new vscode.InlineValueText(document.lineAt(first + mentions.get(name)!).range, `${name} = ${text}`),
+          new vscode.InlineValueText(
+            document.lineAt(first + mentions.get(name)!).range,
+            `${name} = ${text.replaceAll('<uninitialized>', '?')}`,
+          ),
       );
   },
 };

@@ -80,6 +80,11 @@ function readTable(stop: Stop, code: SourceFrame, expressions: readonly string[]
   return { block, instance: code.instance, columns };
 }
 
+/** Not before a thread has begun the call. All its values would be marked then, which tells nothing. */
+function hasValues({ columns }: Table, thread: number): boolean {
+  return [...columns.values()].some(({ prints, added }) => !added && prints[thread]?.startsWith('<') === false);
+}
+
 const sameBlock = (a: Block, b: Block): boolean => a.launch === b.launch && a.linearIndex === b.linearIndex;
 
 /** The locals and added expressions of each thread of a block, and which of them the last move changed. */
@@ -106,11 +111,12 @@ export class LaneTable {
     const [x, y, z] = table.block.launch.shape.block;
     const rows = indicesOf(threads, x * y * z).map((thread) => {
       const isLive = hasLane(table.block.warps[Math.floor(thread / WARP_SIZE)].live, thread % WARP_SIZE);
+      const wasHere = before !== undefined && hasValues(before, thread);
       return [...table.columns].map(([key, { values, prints, added }]): Cell => {
         if (!values[thread]) return cellOf(isLive ? '<not in scope>' : '<exited>', false);
         const old = before?.columns.get(key);
         // A local that has just come into scope is new. An expression that was just added is not.
-        const comparable = old !== undefined || (before !== undefined && !added);
+        const comparable = wasHere && (old !== undefined || !added);
         return cellOf(values[thread].text(), comparable && old?.prints[thread] !== prints[thread]);
       });
     });

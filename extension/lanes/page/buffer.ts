@@ -1,5 +1,5 @@
 import { subscripts, type BufferPage, type HeatMap, type Layout } from '../../../adapter/engine/views/protocol';
-import { button, cellElement, counted, element, remarksOn } from './dom';
+import { button, cellElement, counted, element, remarksOn, rememberFocus } from './dom';
 import { Grid } from './grid';
 import { HeatMapView } from './heat-map';
 import { Link, type State } from './link';
@@ -168,4 +168,5 @@ class BufferView {
   }
 }
 
+rememberFocus();
 new BufferView();

@@ -50,3 +50,10 @@ export function stepOf(event: KeyboardEvent, pageRows: number): [number, number]
   if (ctrlKey || metaKey || altKey) return undefined;
   return key === 'PageUp' || key === 'PageDown' ? [sign * pageRows, 0] : STEPS[key];
 }
+
+/** A frame forgets its focused element when the editor takes the keyboard. This puts it back on return. */
+export function rememberFocus(): void {
+  let last: HTMLElement | undefined;
+  addEventListener('focusin', ({ target }) => (last = target as HTMLElement));
+  addEventListener('focus', () => document.activeElement === document.body && last?.focus({ preventScroll: true }));
+}

@@ -2,7 +2,9 @@ import { TILE, type HeatMap, type Layout, type Span } from '../../../adapter/eng
 import { clamp, element } from './dom';
 
 /** The canvas's longer side and the least for its shorter one, in pixels of the page. */
-const SIDE = { longest: 240, least: 24 };
+const SIDE = { longest: 256, least: 24 };
+/** In hundredths of the page's height. */
+const TALLEST = 37;
 /** Crosses on more tiles than this would hide the picture. */
 const MOST_MARKS = 600;
 
@@ -46,17 +48,20 @@ export class HeatMapView {
     const [width, height] = [layout.columns, layout.rows].map((length) =>
       Math.max(SIDE.least, Math.round(length * scale)),
     );
-    Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px` });
+    // A short window leaves its room to the table.
+    const fitted = (pixels: number): string => `min(${pixels}px, ${(TALLEST * pixels) / SIDE.longest}vh)`;
+    Object.assign(this.canvas.style, { width: fitted(width), height: fitted(height) });
     Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     this.draw();
   }
 
   showFrame(rows: Span, columns: Span, layout: Layout): void {
     const percent = (part: number, whole: number): string => `${100 * clamp(part / whole, 0, 1)}%`;
+    const start = (first: number, whole: number): string => `min(${percent(first, whole)}, 100% - var(--least))`;
     this.frame.hidden = rows.count === layout.rows && columns.count === layout.columns;
     Object.assign(this.frame.style, {
-      ...{ top: percent(rows.first, layout.rows), height: percent(rows.count, layout.rows) },
-      ...{ left: percent(columns.first, layout.columns), width: percent(columns.count, layout.columns) },
+      ...{ top: start(rows.first, layout.rows), height: percent(rows.count, layout.rows) },
+      ...{ left: start(columns.first, layout.columns), width: percent(columns.count, layout.columns) },
     });
   }
 

@@ -2,7 +2,7 @@ import type { BlockMap, LaneColumn, LanesPage } from '../../../adapter/engine/vi
 import { STATE_MARKS } from '../messages';
 import { describeGroup, describePlace, groupOf, inBrackets, placeOf } from '../wording';
 import { BlockMapView, threadsIn } from './block-map';
-import { button, cellElement, element } from './dom';
+import { button, cellElement, element, rememberFocus } from './dom';
 import { Grid } from './grid';
 import { Link, type State } from './link';
 
@@ -150,4 +150,5 @@ class LanesView {
   }
 }
 
+rememberFocus();
 new LanesView();
