@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { callViews } from './calls';
 import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './configuration';
 import { historyCommands } from './history';
 import { Views } from './lanes/index';
@@ -34,6 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ),
     problems,
     historyCommands(),
+    callViews(),
     new PtxLanguage(context.asAbsolutePath('dist/ptx-server.js')),
     new PtxView(context.asAbsolutePath('dist/warpstep.js')),
     new ProfileAnnotations(),

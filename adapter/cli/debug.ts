@@ -31,8 +31,8 @@ function linesOf(script: Script): string[] {
 
 /** One sitting at the terminal debugger, which may run the program many times. */
 class Sitting {
-  private readonly engine = new Debugger(this.listener());
-  private readonly interpreter = new Interpreter(this.engine, this.frontend());
+  private readonly engine: Debugger;
+  private readonly interpreter: Interpreter;
   private readonly interruption = new Interruption(() => this.quit(), ['SIGTERM', 'SIGHUP']);
   private prompt: Prompt | undefined;
   private building: { cancelled: boolean; repeated: string } | undefined;
@@ -42,7 +42,14 @@ class Sitting {
   private atLineStart = true;
   private readonly result: { chosen?: number; program?: number; found?: boolean; refused?: boolean } = {};
 
-  constructor(private readonly attributes: LaunchAttributes) {}
+  /** With `sharesInput`, our standard input is the program's while that runs. */
+  constructor(
+    private readonly attributes: LaunchAttributes,
+    sharesInput: boolean,
+  ) {
+    this.engine = new Debugger({ ...this.listener(), input: sharesInput ? 'inherit' : undefined });
+    this.interpreter = new Interpreter(this.engine, this.frontend());
+  }
 
   async run({ scripts = [], batch }: DebugOptions): Promise<number> {
     const texts = scripts.map(linesOf);
@@ -200,5 +207,5 @@ class Sitting {
 
 /** Gives the status to exit with. */
 export function debug(attributes: LaunchAttributes, options: DebugOptions): Promise<number> {
-  return new Sitting(attributes).run(options);
+  return new Sitting(attributes, Prompt.interactive || options.batch === true).run(options);
 }

@@ -6,7 +6,7 @@ import { hasColour, print } from './terminal';
 
 /** Gives the status to exit with. */
 export async function doctor(): Promise<number> {
-  const { green, red } = createColors(hasColour('stdout'));
+  const { green, red, yellow } = createColors(hasColour('stdout'));
   const cancel = new AbortController();
   const interruption = new Interruption(() => cancel.abort());
   const listener = {
@@ -15,10 +15,11 @@ export async function doctor(): Promise<number> {
     signal: cancel.signal,
   };
   let ready = true;
-  for await (const { subject, ok, detail } of examine(listener)) {
+  for await (const { subject, ok, optional, detail } of examine(listener)) {
     if (interruption.status) return interruption.status;
-    print('stdout', `${ok ? green('ok     ') : red('problem')}  ${subject.padEnd(13)}  ${detail}\n`);
-    ready &&= ok;
+    const verdict = ok ? green('ok     ') : optional ? yellow('missing') : red('problem');
+    print('stdout', `${verdict}  ${subject.padEnd(13)}  ${detail}\n`);
+    if (!optional) ready &&= ok;
   }
   print(
     'stdout',

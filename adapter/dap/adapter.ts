@@ -3,6 +3,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { Debugger, Views, type DebuggerListener, type Stop } from '../engine/index';
 import { messageOf, UserError } from '../errors';
 import { breakpointHandlers, toBreakpoint } from './breakpoints';
+import { callHandlers } from './calls';
 import { Client, type Handlers } from './client';
 import { ConsoleCommands } from './commands';
 import { DebugConsole } from './console';
@@ -33,6 +34,7 @@ export class Adapter extends DebugSession {
     ...this.lifecycle.handlers,
     ...this.inspector.handlers,
     ...controlHandlers(this.engine, this.client, () => this.inspector.forget()),
+    ...callHandlers(this.engine, this.client),
     ...breakpointHandlers(this.engine, this.client),
     ...memoryHandlers(this.engine, this.client, () => this.inspector.invalidate()),
     ...viewHandlers(this.engine, this.views, this.inspector),
@@ -103,6 +105,7 @@ export class Adapter extends DebugSession {
   private listener(): DebuggerListener {
     return {
       stdio: 'capture',
+      input: 'typed',
       output: (stream, bytes) => this.console.programOutput(stream, bytes),
       diagnostics: (text) => this.console.diagnostics(text),
       progress: (message) => this.console.progress(message, this.engine.state === 'running'),
@@ -121,10 +124,10 @@ export class Adapter extends DebugSession {
   }
 
   private stopped(stop: Stop): void {
-    const { reason, message } = stop.cause;
+    const { reason, message, signal } = stop.cause;
     if (reason !== 'focus') this.inspector.forget();
     if (reason !== 'focus') this.views.moved();
-    if (message && reason !== 'exception') this.console.log([message]);
+    if (message && (reason !== 'exception' || signal)) this.console.log([message]);
     this.client.send('stopped', toStopped(stop));
     this.commands.stopped(stop);
   }

@@ -1,13 +1,23 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { FINDING_KINDS, type BreakpointStatus, type Debugger } from '../engine/index';
+import { CALL_FILTERS, FINDING_KINDS, type BreakpointStatus, type Debugger } from '../engine/index';
 import { UserError } from '../errors';
 import type { Client, Handlers } from './client';
 import { parseReference } from './memory';
 
-export const EXCEPTION_FILTERS: DebugProtocol.ExceptionBreakpointsFilter[] = Object.entries(FINDING_KINDS).flatMap(
+const FINDING_FILTERS: DebugProtocol.ExceptionBreakpointsFilter[] = Object.entries(FINDING_KINDS).flatMap(
   ([filter, { title, description, stops }]) =>
     stops === undefined ? [] : { filter, label: title, description, default: stops },
 );
+
+export const EXCEPTION_FILTERS = [
+  ...FINDING_FILTERS,
+  ...Object.entries(CALL_FILTERS).map(([filter, { title, description }]) => ({
+    filter,
+    label: title,
+    description,
+    default: false,
+  })),
+];
 
 export function toBreakpoint(
   client: Client,

@@ -10,7 +10,7 @@ import type { Lifecycle } from './lifecycle';
 
 const PREFIX = /^\s*(?:`|-exec(?:\s+|$))/;
 
-/** Terminal commands in the Debug Console. What is not one goes on to the inspector, as an expression. */
+/** Terminal commands in the Debug Console. Any other line is an expression or, while the program runs, its input. */
 export class ConsoleCommands {
   private readonly interpreter: Interpreter;
   /** While a command runs: what it has printed, which becomes the response. */
@@ -48,6 +48,10 @@ export class ConsoleCommands {
       this.gutter.setBreakpoints(args, (own) => this.plain.setBreakpoints(own as never) as never),
     evaluate: (args: DebugProtocol.EvaluateArguments) => {
       const isCommand = PREFIX.test(args.expression) && (args.context ?? 'repl') === 'repl';
+      if (!isCommand && args.context === 'repl' && this.engine.state === 'running') {
+        this.engine.type(`${args.expression}\n`);
+        return { result: '', variablesReference: 0 };
+      }
       return isCommand ? this.execute(args) : this.plain.evaluate(args as never);
     },
     completions: (args: DebugProtocol.CompletionsArguments) => {

@@ -11,11 +11,11 @@ interface RunToArguments {
 }
 
 export function toStopped({ cause, lane }: Stop): DebugProtocol.StoppedEvent['body'] {
-  const { reason, thread, message, breakpointIds, finding } = cause;
+  const { reason, thread, message, breakpointIds, finding, signal } = cause;
   const [headline] = message?.split('\n') ?? [];
   // It shares a narrow row with the thread's name, so an ordinary stop adds only what that name lacks.
   const brief = lane === undefined ? undefined : `lane ${lane}`;
-  const title = reason === 'exception' && finding ? FINDING_KINDS[finding.kind].title : brief;
+  const title = reason === 'exception' && finding ? FINDING_KINDS[finding.kind].title : (signal ?? brief);
   return {
     reason,
     threadId: thread.id,
@@ -65,12 +65,13 @@ export function controlHandlers(engine: Debugger, client: Client, moved: () => v
     goto: ({ threadId, targetId }: DebugProtocol.GotoArguments) => engine.jump(threadId, { address: targetId }),
 
     exceptionInfo(): DebugProtocol.ExceptionInfoResponse['body'] {
-      const { finding, reason, message } = engine.stop.cause;
+      const { finding, reason, message, signal } = engine.stop.cause;
       if (finding) {
         const details = { typeName: finding.kind, message: describeFinding(finding) };
         return { exceptionId: finding.kind, description: finding.message, breakMode: 'always', details };
       }
-      if (reason === 'exception') return { exceptionId: 'unsupported', description: message, breakMode: 'unhandled' };
+      if (reason === 'exception')
+        return { exceptionId: signal ?? 'unsupported', description: message, breakMode: 'unhandled' };
       throw new UserError('The program did not stop at an exception.');
     },
   };

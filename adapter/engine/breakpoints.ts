@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { Module } from '../../emulator/index';
 import { messageOf } from '../errors';
+import { callsNamed } from './host/call-arguments';
 import { nearestOf, place, whyNotPlaced, type BreakpointSite, type Placement } from './placement';
 import type { Program } from './program';
 import { Roster, type BreakpointStatus } from './roster';
@@ -28,17 +29,41 @@ export interface Armed {
   readonly inPtx: boolean;
 }
 
-class Breakpoint {
-  status: BreakpointStatus;
+export type HostStatus = Omit<BreakpointStatus, 'id'>;
+
+/** Puts breakpoints into host code, and gives the way to ask what became of each. */
+export type HostPlacer = (all: readonly Breakpoint[]) => (breakpoint: Breakpoint) => HostStatus | undefined;
+
+export class Breakpoint {
+  onDevice: BreakpointStatus;
+  onHost: HostStatus | undefined;
+  /** The API calls that it names. */
+  readonly calls: ReadonlySet<string>;
   armed: [pc: number, Armed][] = [];
-  private trigger: Trigger | undefined;
+  /** Undefined if an option is malformed. */
+  trigger: Trigger | undefined;
   private placements: Placement[] = [];
 
   constructor(
     private readonly id: number,
     public request: BreakpointRequest,
   ) {
-    this.status = this.reset();
+    this.calls = 'functionName' in request.site ? callsNamed(request.site.functionName) : new Set();
+    this.onDevice = this.reset();
+  }
+
+  /** Code on either side verifies it. */
+  get status(): BreakpointStatus {
+    const { id, onDevice, onHost } = this;
+    if (this.trigger && this.calls.size > 0) return { id, state: 'verified' };
+    if (!onHost || onDevice.state === 'verified') return onDevice;
+    const { site } = this.request;
+    const isGiven = 'path' in site && isAbsolute(site.path);
+    return {
+      id,
+      ...onHost,
+      source: isGiven ? { path: site.path, line: onHost.source?.line ?? site.line } : onHost.source,
+    };
   }
 
   get info(): BreakpointInfo {
@@ -61,16 +86,17 @@ class Breakpoint {
 
   placeIn(program: Program | undefined): void {
     this.placements = [];
-    for (const module of program?.modules ?? []) this.status = this.extend(program!, module);
+    for (const module of program?.modules ?? []) this.onDevice = this.extend(program!, module);
   }
 
   /** Forgets the last run: its code and its hits. */
   reset(): BreakpointStatus {
     this.armed = [];
     this.placements = [];
+    this.onHost = undefined;
     try {
       this.trigger = new Trigger(this.request);
-      return this.unverified('pending', 'The device code has not been loaded yet.');
+      return this.unverified('pending', 'The program has not loaded its code yet.');
     } catch (error) {
       return this.unverified('failed', messageOf(error));
     }
@@ -79,7 +105,7 @@ class Breakpoint {
   extend(program: Program, module: Module): BreakpointStatus {
     const { id, trigger } = this;
     const { site } = this.request;
-    if (!trigger) return this.status;
+    if (!trigger) return this.onDevice;
     this.armed = [];
     try {
       const placement = place(program, module, site);
@@ -122,12 +148,17 @@ export class Breakpoints {
     JSON.stringify,
   );
   private program: Program | undefined;
+  private placer: HostPlacer | undefined;
 
   constructor(
     private readonly sources: Sources,
     private readonly newId: () => number,
     private readonly changed: (status: BreakpointStatus) => void,
   ) {}
+
+  get all(): readonly Breakpoint[] {
+    return this.roster.all;
+  }
 
   list(): BreakpointInfo[] {
     return this.roster.all.map(({ info }) => info);
@@ -136,11 +167,15 @@ export class Breakpoints {
   replace(group: BreakpointGroup, requests: readonly BreakpointRequest[]): BreakpointStatus[] {
     if (typeof group !== 'string') this.sources.learn(group.path);
     const key = typeof group === 'string' ? group : this.sources.identify(group.path);
-    return this.roster.replace(key, requests).map(({ status }) => status);
+    const given = this.roster.replace(key, requests);
+    this.placeOnHost(given);
+    return given.map(({ status }) => status);
   }
 
   add(request: BreakpointRequest): BreakpointStatus {
-    return this.roster.add(request).status;
+    const added = this.roster.add(request);
+    this.placeOnHost([added]);
+    return added.status;
   }
 
   /** With no change, removes it. Says whether there was one. */
@@ -148,16 +183,23 @@ export class Breakpoints {
     const found = this.roster.find(id);
     if (change) found?.change(change, this.program);
     else this.roster.remove(id);
+    this.placeOnHost();
     return found !== undefined;
   }
 
-  attach(program: Program | undefined): void {
-    this.program = program;
-    this.update((breakpoint) => breakpoint.reset());
+  attach(program: Program | undefined, placer: HostPlacer | undefined): void {
+    [this.program, this.placer] = [program, placer];
+    this.update((breakpoint) => (breakpoint.onDevice = breakpoint.reset()));
+  }
+
+  /** The caller tells the client of those that are `answered`. */
+  placeOnHost(answered: readonly Breakpoint[] = []): void {
+    const statusOf = this.placer?.(this.roster.all);
+    this.update((breakpoint) => (breakpoint.onHost = statusOf?.(breakpoint)), answered);
   }
 
   moduleLoaded(program: Program, module: Module): void {
-    this.update((breakpoint) => breakpoint.extend(program, module));
+    this.update((breakpoint) => (breakpoint.onDevice = breakpoint.extend(program, module)));
   }
 
   /** The files that hold a line breakpoint. */
@@ -179,11 +221,12 @@ export class Breakpoints {
     return breakpoint;
   }
 
-  private update(statusOf: (breakpoint: Breakpoint) => BreakpointStatus): void {
+  private update(change: (breakpoint: Breakpoint) => void, answered: readonly Breakpoint[] = []): void {
     for (const breakpoint of this.roster.all) {
       const before = JSON.stringify(breakpoint.status);
-      breakpoint.status = statusOf(breakpoint);
-      if (JSON.stringify(breakpoint.status) !== before) this.changed(breakpoint.status);
+      change(breakpoint);
+      if (JSON.stringify(breakpoint.status) !== before && !answered.includes(breakpoint))
+        this.changed(breakpoint.status);
     }
   }
 }

@@ -9,12 +9,15 @@ import { addressOf, disassemble, disassembleFunction, type Instruction } from '.
 import { FINDING_KINDS, type Finding, type FindingKind } from './findings';
 import type { TimeMachine } from './history/time-machine';
 import type { Answer } from './history/travel';
+import { listAllocations, type AllocationInfo } from './host/allocation-list';
+import type { CallFilter, CallRecord } from './host/calls';
+import { hostMemory } from './host/memory';
 import type { MemoryView } from './memory';
 import type { BreakpointSite } from './placement';
 import type { Program, StackFrame } from './program';
 import type { BreakpointStatus } from './roster';
 import { Run, type RunTracer } from './run';
-import { scopesOf, watchpointScope, type Scope } from './scopes';
+import { callScope, scopesOf, watchpointScope, type Scope } from './scopes';
 import { Session, type RunResult, type SessionListener } from './session';
 import { Sources } from './sources';
 import type { StepKind, StepUnit } from './stepping';
@@ -89,7 +92,7 @@ export class Debugger {
     const run = mode === 'debug' ? this.createRun(attributes) : undefined;
     const session = run?.session ?? new Session(attributes, this.listener);
     const loaded: Loaded = (this.loaded = { attributes, session, run, built: false, over: false });
-    this.breakpoints.attach(run?.program);
+    this.breakpoints.attach(run?.program, run && ((all) => run.host.gdb.arm(all)));
     if (run) this.watchpoints.attach(run.program);
     await end(previous);
     try {
@@ -123,6 +126,23 @@ export class Debugger {
   /** Of the latest run, so far. */
   findings(): Finding[] {
     return this.loaded?.session.findingsSoFar() ?? [];
+  }
+
+  /** The latest API calls of the latest run, oldest first. */
+  calls(): CallRecord[] {
+    return this.loaded?.run?.host.calls.list() ?? [];
+  }
+
+  /** What the program has allocated and not freed. */
+  allocations(): AllocationInfo[] {
+    const run = this.loaded?.run;
+    return run ? listAllocations(run.program, run.host.gdb.cuda) : [];
+  }
+
+  /** Adds to the program's standard input, or with no text ends it. */
+  type(text: string | undefined): void {
+    if (!this.loaded?.finished || this.loaded.over) throw new UserError('The program is not running.');
+    this.loaded.session.type(text);
   }
 
   /** It lasts from one run to the next. */
@@ -192,7 +212,7 @@ export class Debugger {
     this.run.pause();
   }
 
-  /** Follows the thread's focus lane, from frame `level` of its stack. On the host, it goes to the next kernel. */
+  /** Follows the thread's focus lane, from frame `level` of its stack. On the host with no gdb, it goes to the next kernel. */
   step(threadId: number, kind: StepKind, unit: StepUnit = 'line', level = 0): void {
     this.run.step(this.thread(threadId), kind, unit, level);
   }
@@ -266,6 +286,8 @@ export class Debugger {
     const thread = warp ? threadOf(warp) : HOST;
     const focusLane = (lane: number): void => this.run.focus({ threadId: thread.id, lane });
     const scopes = scopesOf(this.stop.program, frame, this.stop.stack(thread), focusLane);
+    const call = warp ? undefined : this.run.host.waitingIn(frame);
+    if (call) scopes.unshift(callScope(call));
     return this.listWatchpoints().length > 0 ? [...scopes, watchpointScope(() => this.listWatchpoints())] : scopes;
   }
 
@@ -311,8 +333,10 @@ export class Debugger {
     this.memory(viewer).write(address, bytes);
   }
 
-  private memory(viewer: Viewer | undefined): MemoryView {
-    return this.stop.memory(viewer && this.thread(viewer.threadId), viewer?.lane);
+  private memory(viewer: Viewer | undefined): Pick<MemoryView, 'read' | 'write'> {
+    const thread = viewer ? this.thread(viewer.threadId) : this.stop.cause.thread;
+    const device = this.stop.memory(thread, viewer?.lane);
+    return hostMemory(this.run.host.halted, device, !thread.warp);
   }
 
   private editBreakpoint(id: number, change: BreakpointChange | undefined): void {
@@ -357,7 +381,8 @@ export class Debugger {
       listener: this.listener,
       sources: this.sources,
       watchpoints: this.watchpoints,
-      stopsAt: (kind: FindingKind) => this.stoppingKinds.has(kind),
+      breakpoints: this.breakpoints,
+      stopsAt: (kind: FindingKind | CallFilter) => this.stoppingKinds.has(kind),
       moduleLoaded: (module) => this.loaded?.run === run && this.moduleLoaded(run, module),
       stopped: (stop) => this.stopped(stop),
       log: (lines) => this.listener.log(lines),
@@ -382,6 +407,7 @@ export class Debugger {
       findings: [],
       notes: [],
     }));
+    await run?.host.close();
     if (!session.terminated) {
       this.listener.log(
         [crash, ...notes, ...(run ? this.watchpoints.summary() : [])].filter((line) => line !== undefined),

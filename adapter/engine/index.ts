@@ -24,3 +24,5 @@ export { bufferNames } from './views/region';
 export { Views } from './views/views';
 export { targetOfKey, type WatchTarget } from './watch-targets';
 export { nameOf, type WatchpointInfo, type WatchpointRequest } from './watchpoint';
+export type { AllocationInfo } from './host/allocation-list';
+export { CALL_FILTERS, type CallRecord } from './host/calls';

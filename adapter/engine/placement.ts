@@ -54,7 +54,7 @@ function namesOf(program: Program, module: Module, path: string): string[] {
   return program.symbols.files(module).filter((name) => isNamed(program, name, path));
 }
 
-function isNamed({ sources }: Program, file: string, path: string): boolean {
+export function isNamed({ sources }: Program, file: string, path: string): boolean {
   return (
     sources.identify(file) === sources.identify(path) || (!isAbsolute(path) && file.endsWith(sep + normalize(path)))
   );
@@ -73,13 +73,12 @@ function placeInPtx(module: Module, line: number): Placement | undefined {
 }
 
 export function whyNotPlaced(program: Program, site: BreakpointSite): string {
-  const limit = 'Breakpoints work in kernels and device functions, not in host code.';
-  if ('functionName' in site) return `No kernel or device function is named ${site.functionName}. ${limit}`;
+  if ('functionName' in site) return `No kernel, function or CUDA call is named ${site.functionName}.`;
   if ('address' in site) return `There is no instruction at ${formatAddress(site.address)} that can ever run.`;
   if (/\.ptx$/i.test(site.path)) return 'This line is in no function of the PTX that is running.';
   const known = program.modules.some((module) => namesOf(program, module, site.path).length > 0);
-  if (known) return `This line has no device code. ${limit}`;
+  if (known) return 'This line has no code.';
   const bare = program.modules.every(({ ptx }) => ptx.files.size === 0);
-  if (bare) return `No device code has line information: if there is any, build it with nvcc -G. ${limit}`;
-  return `No device code comes from this file. ${limit}`;
+  if (bare) return 'No code with line information comes from this file. If it has any, build it with nvcc -g -G.';
+  return 'No code comes from this line of this file.';
 }

@@ -1,6 +1,7 @@
 import type { Allocation, Device, Module, Warp } from '../../emulator/index';
 import type { SourceFrame, SourceLine, Symbols, Viewpoint } from '../symbols/index';
 import { addressOf } from './disassembly';
+import type { HostFrame } from './host/frame';
 import type { Sources } from './sources';
 
 /** One entry of a backtrace. It is valid until the program runs again. */
@@ -9,9 +10,11 @@ export interface StackFrame {
   readonly source: SourceLine | undefined;
   /** In the toolkit or the system: steps pass through it. */
   readonly library: boolean;
-  /** Undefined for the host's frame. */
+  /** Undefined for a host frame. */
   readonly code: SourceFrame | undefined;
-  /** Of its instruction, as the disassembly counts. Undefined for the host's frame. */
+  /** For a host frame that gdb shows. */
+  readonly host?: HostFrame;
+  /** Of its instruction, as the disassembly counts. Undefined for a host frame. */
   readonly address: number | undefined;
 }
 
@@ -45,9 +48,9 @@ export class Program {
     return { path, line: instruction.line, column: instruction.column };
   }
 
-  /** On the host, only the device's own variables and memory are in view. */
+  /** With no frame, or no gdb for a host frame, only the device's own variables and memory are in view. */
   viewpoint(frame?: StackFrame): Viewpoint {
-    return frame?.code ?? this.symbols.outside(this.modules);
+    return frame?.code ?? frame?.host ?? this.symbols.outside(this.modules);
   }
 
   /** `pc` stands in for the innermost frame's own. */

@@ -1,11 +1,14 @@
 import type { Allocation, Launch, Module, Outcome, Step, Tracer, Warp } from '../../emulator/index';
 import { UserError } from '../errors';
 import type { LaunchAttributes } from './attributes';
+import type { Breakpoints } from './breakpoints';
 import { Copies } from './copies';
 import type { Finding, FindingKind } from './findings';
 import { nextGoal, placeGoal, type Goal } from './goals';
 import { TimeMachine } from './history/time-machine';
 import { Travel } from './history/travel';
+import { HostRun } from './host/host-run';
+import type { CallFilter } from './host/calls';
 import { jump, jumpTarget } from './jumps';
 import { formatAddress, hasLane, maskOf } from './lanes';
 import { requireChangeable } from './memory';
@@ -30,7 +33,8 @@ export interface RunOwner {
   readonly listener: SessionListener;
   readonly sources: Sources;
   readonly watchpoints: Watchpoints;
-  stopsAt(kind: FindingKind): boolean;
+  readonly breakpoints: Breakpoints;
+  stopsAt(kind: FindingKind | CallFilter): boolean;
   moduleLoaded(module: Module): void;
   stopped(stop: Stop): void;
   log(lines: string[]): void;
@@ -40,11 +44,16 @@ export interface RunOwner {
 export class Run implements Supervisor {
   readonly session: Session;
   readonly program: Program;
-  readonly threads = new Threads();
+  readonly threads: Threads = new Threads(() => this.host.otherThreads());
+  readonly host: HostRun;
   readonly traps: Traps;
   readonly copies: Copies;
   readonly history: TimeMachine;
   stop: Stop | undefined;
+  /** Why the program last stopped, wherever the focus has moved since. */
+  announced: StopCause = { reason: 'pause', thread: HOST };
+  /** The host is held by a signal, and not by gdb. */
+  isHostSuspended = false;
   private readonly travel: Travel;
   /** Settles when the present stop is over. */
   private released = Promise.resolve();
@@ -56,6 +65,8 @@ export class Run implements Supervisor {
   private stepUnit: StepUnit = 'line';
   /** A step has run out of the code that it was in, and ends at the next kernel line that any thread reaches. */
   private steppingToEntry = false;
+  /** A step from the host has entered this launch, or is about to. One that runs off its end goes back there. */
+  private enteredFromHost = false;
   /** Where threads come into the user's code: the start of the outermost such function of the last step. */
   private ownEntry: number | undefined;
 
@@ -71,6 +82,7 @@ export class Run implements Supervisor {
       () => owner.watchpoints.endReturned('at a return'),
     );
     this.copies = new Copies(this.program, owner.watchpoints, (cause) => this.holdHost(cause));
+    this.host = new HostRun(attributes, this, owner);
     this.travel = new Travel(this, owner, attributes.stopAtExit);
     this.history = new TimeMachine(this, this.travel);
   }
@@ -92,6 +104,7 @@ export class Run implements Supervisor {
 
   /** Lets go of a program that has been ended, wherever in time the user is. */
   end(): void {
+    void this.host.close();
     this.programEnded();
     this.resume();
   }
@@ -103,6 +116,11 @@ export class Run implements Supervisor {
 
   whilePast(): Promise<void> | undefined {
     return this.travel.isAway ? this.released : undefined;
+  }
+
+  /** Resolves when the run goes on from its stop. Undefined if it is at none. */
+  whileHeld(): Promise<void> | undefined {
+    return this.stop ? this.released : this.whilePast();
   }
 
   stopsIn(launch: Launch): boolean {
@@ -144,10 +162,16 @@ export class Run implements Supervisor {
   }
 
   /** `level` is the index in the thread's stack of the frame to step in. */
-  step({ warp }: Thread, kind: StepKind, unit: StepUnit, level: number): void {
+  step(thread: Thread, kind: StepKind, unit: StepUnit, level: number): void {
     const stop = this.requireStop();
+    const { warp } = thread;
     this.stepUnit = unit;
     this.stepFrames = undefined;
+    if (!warp && this.host.planStep(thread, kind, stop.stack(thread)[level])) {
+      this.stepUnit = 'line';
+      this.steppingToEntry = this.enteredFromHost = kind === 'in';
+      return this.resume();
+    }
     if (!warp || warp.block.launch.failure) {
       this.steppingToEntry = true;
       return this.resume();
@@ -204,6 +228,7 @@ export class Run implements Supervisor {
       shownAt: cause.shownAt,
       shownIn: cause.shownIn,
       hostLine: cause.hostLine,
+      signal: cause.signal,
     });
   }
 
@@ -211,7 +236,7 @@ export class Run implements Supervisor {
   hold(cause: StopCause, silently = false): Promise<void> {
     this.release();
     this.released = new Promise((resolve) => (this.release = resolve));
-    if (silently) this.stop = new Stop(cause, this.program, this.threads);
+    if (silently) this.stop = new Stop((this.announced = cause), this.program, this.threads, this.host);
     else this.announce(cause);
     return this.released;
   }
@@ -234,10 +259,17 @@ export class Run implements Supervisor {
   async execute(launch: Launch): Promise<void> {
     await this.released;
     this.tracer?.launchStarted?.(launch);
+    this.host.calls.launchBegun(launch);
     this.begin(launch);
+    // Another thread of the host can stop the run.
+    const isInterrupted = (): boolean => this.pausing || this.stop !== undefined;
     for (;;) {
-      const outcome = this.travel.takeAhead() ?? (await this.advance(launch, this.traps.step, () => this.pausing));
+      const outcome = this.travel.scout.takeTrouble() ?? (await this.advance(launch, this.traps.step, isInterrupted));
       if (outcome.kind === 'finished') break;
+      if (this.stop) {
+        await this.released;
+        continue;
+      }
       const { future } = this.travel;
       const cause = this.review(launch, outcome);
       if (cause) await this.hold(cause);
@@ -245,22 +277,30 @@ export class Run implements Supervisor {
         throw this.session.refusal(outcome);
     }
     this.pass(undefined);
+    if (this.enteredFromHost && this.steppingToEntry && this.host.finishLine()) this.steppingToEntry = false;
+    this.enteredFromHost = false;
     this.owner.watchpoints.endReturned('after the launch');
     this.tracer?.launchEnded?.(launch);
     if (this.pausing) await this.pauseHost();
   }
 
-  private async holdHost(cause: StopCause): Promise<void> {
+  async holdHost(cause: StopCause): Promise<void> {
     await this.released;
     if (!this.session.terminated) await this.hold(cause);
   }
 
   private async pauseHost(): Promise<void> {
+    const hold = async (): Promise<void> => {
+      // A launch that was already on its way may have begun meanwhile. It then takes the pause.
+      if (this.pausing && !this.threads.launch && !this.session.terminated) {
+        await this.hold({ reason: 'pause', thread: HOST });
+      }
+    };
+    if (this.host.halt()) return this.host.keepHalted(hold);
+    this.isHostSuspended = true;
     await this.session.suspendHost();
-    // A launch that was already on its way may have begun meanwhile. It then takes the pause.
-    if (this.pausing && !this.threads.launch && !this.session.terminated) {
-      await this.hold({ reason: 'pause', thread: HOST });
-    }
+    await hold();
+    this.isHostSuspended = false;
     this.session.resumeHost();
   }
 
@@ -380,8 +420,11 @@ export class Run implements Supervisor {
 
   /** Any stop ends the step or the pause that was under way. */
   announce(cause: StopCause): void {
+    this.announced = cause;
     this.traps.step = undefined;
     this.traps.pursue(undefined);
+    this.host.stopped(cause);
+    this.enteredFromHost &&= cause.thread.warp !== undefined;
     this.owner.watchpoints.endReturned('at a stop');
     if (this.steppingToEntry) this.traps.awaitEntry(undefined);
     this.pausing = this.steppingToEntry = false;
@@ -390,8 +433,8 @@ export class Run implements Supervisor {
     this.show(cause);
   }
 
-  private show(cause: StopCause): void {
-    this.stop = new Stop(cause, this.program, this.threads);
+  show(cause: StopCause): void {
+    this.stop = new Stop(cause, this.program, this.threads, this.host);
     this.owner.stopped(this.stop);
   }
 }

@@ -4,6 +4,7 @@ import { UserError } from '../errors';
 import { displayName, type Value } from '../symbols/index';
 import { allocationValues, labelBuffers } from './allocations';
 import { addressOf } from './disassembly';
+import type { CallRecord } from './host/calls';
 import { formatAddress, formatDim3, formatLanes } from './lanes';
 import { leadingFrame, type Program, type StackFrame } from './program';
 import { fact } from './values';
@@ -11,7 +12,7 @@ import type { WatchpointInfo } from './watchpoint';
 import { formatTally } from './watchpoints';
 
 export interface Scope {
-  readonly name: 'Locals' | 'Lanes' | 'Shared' | 'Global' | 'Constant' | 'Registers' | 'Warp' | 'Watchpoints';
+  readonly name: 'Locals' | 'Lanes' | 'Shared' | 'Global' | 'Constant' | 'Registers' | 'Warp' | 'Watchpoints' | 'Call';
   /** Reads them afresh at each call. */
   values(): Value[];
 }
@@ -23,7 +24,7 @@ export function scopesOf(
   stack: readonly StackFrame[],
   focusLane: (lane: number) => void,
 ): Scope[] {
-  const viewpoint = program.viewpoint(frame);
+  const viewpoint = frame.code ?? program.viewpoint();
   const memory: Scope[] = [
     {
       name: 'Global',
@@ -34,8 +35,8 @@ export function scopesOf(
     },
     { name: 'Constant', values: () => viewpoint.variables('const') },
   ];
-  const { code } = frame;
-  if (!code) return memory;
+  const { code, host } = frame;
+  if (!code) return host ? [{ name: 'Locals', values: () => host.locals() }, ...memory] : memory;
   return [
     { name: 'Locals', values: () => code.locals() },
     { name: 'Lanes', values: () => code.lanes() },
@@ -44,6 +45,14 @@ export function scopesOf(
     { name: 'Registers', values: () => code.registers() },
     { name: 'Warp', values: () => warpFacts(program, code.frame.warp, code.frame.lane, focusLane) },
   ];
+}
+
+/** The arguments of the CUDA call in which the host is waiting. */
+export function callScope(call: CallRecord): Scope {
+  return {
+    name: 'Call',
+    values: () => [fact('function', call.name), ...call.args().map(({ name, text }) => fact(name, text))],
+  };
 }
 
 export function watchpointScope(list: () => WatchpointInfo[]): Scope {

@@ -1,5 +1,6 @@
 import type { Warp } from '../../emulator/index';
 import type { Finding } from './findings';
+import type { HostRun } from './host/host-run';
 import { hasLane } from './lanes';
 import { MemoryView } from './memory';
 import { leadingFrame, type Program, type StackFrame } from './program';
@@ -15,6 +16,8 @@ export type StopReason =
   | 'step'
   | 'pause'
   | 'exception'
+  | 'launch'
+  | 'failed call'
   | 'exit'
   | 'write'
   | 'origin'
@@ -30,6 +33,8 @@ export interface StopCause {
   readonly breakpointIds?: readonly number[];
   /** For an exception, unless it is something that we cannot emulate. */
   readonly finding?: Finding;
+  /** For a crash of the host. */
+  readonly signal?: string;
   /** The line of the host's call, where one has stopped the program. */
   readonly hostLine?: { readonly file?: string; readonly line?: number };
   /** The frames in which a step over began. Inlined code that this warp is about to enter from them is not shown. */
@@ -44,6 +49,7 @@ export class Stop {
     readonly cause: StopCause,
     readonly program: Program,
     private readonly threads: Threads,
+    private readonly host: HostRun,
   ) {}
 
   /** The focus lane of the thread that has the focus. Undefined on the host. */
@@ -53,8 +59,9 @@ export class Stop {
   }
 
   /** The backtrace of a thread's focus lane, innermost first. */
-  stack({ warp }: Thread = this.cause.thread): StackFrame[] {
-    if (!warp) return [this.hostFrame()];
+  stack(thread: Thread = this.cause.thread): StackFrame[] {
+    const { warp } = thread;
+    if (!warp) return this.host.stack(thread) ?? [this.hostFrame()];
     const lane = this.threads.laneOf(warp);
     const stack = this.program.stack(warp, lane, this.shownPc(warp, lane));
     const { shownIn } = this.cause;
@@ -80,7 +87,8 @@ export class Stop {
   }
 
   private hostFrame(): StackFrame {
-    const { reason, hostLine: { file, line } = {} } = this.cause;
+    const { reason, hostLine = this.host.calls.siteOf(this.threads.launch) } = this.cause;
+    const { file, line } = hostLine ?? {};
     const source = file && line ? this.program.sources.spell({ path: file, line, column: 0 }) : undefined;
     const name = reason === 'exit' ? 'the program has ended' : 'host code';
     return { name, source, library: false, code: undefined, address: undefined };

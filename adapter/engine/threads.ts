@@ -42,12 +42,15 @@ export class Threads {
   /** By thread id, because each visit to the past has warps of its own. */
   private readonly focusLanes = new WeakMap<Launch, Map<number, number>>();
 
+  /** `others` gives the host's threads beside `HOST`. */
+  constructor(private readonly others: () => Thread[]) {}
+
   warps(): Warp[] {
     return (this.launch?.blocks ?? []).flatMap((block) => block.warps.filter((warp) => warp.live !== 0));
   }
 
   list(): Thread[] {
-    return [...this.warps().map(threadOf), HOST];
+    return [...this.warps().map(threadOf), HOST, ...this.others()];
   }
 
   get(id: number): Thread {

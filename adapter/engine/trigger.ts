@@ -1,6 +1,6 @@
 import { lanesOf, type Warp } from '../../emulator/index';
 import { messageOf, UserError } from '../errors';
-import { checkSyntax, ExpressionError, type SourceFrame, type Symbols, type Viewpoint } from '../symbols/index';
+import { checkSyntax, ExpressionError, type Symbols, type Viewpoint } from '../symbols/index';
 import { Ledger, type When } from './history/ledger';
 
 /** The options that breakpoints and watchpoints share, and that can be changed afterwards. */
@@ -36,7 +36,9 @@ function parseHitCondition(text: string): (hits: number) => boolean {
   return (hits) => HIT_TESTS[operator](hits, Number(count));
 }
 
-function show(frame: SourceFrame, expression: string): string {
+type Evaluator = Pick<Viewpoint, 'evaluate'>;
+
+function show(frame: Evaluator, expression: string): string {
   try {
     return frame.evaluate(expression).text();
   } catch (error) {
@@ -112,7 +114,7 @@ export class Trigger {
   }
 
   /** Tests the condition in the first of these frames where that can be done. Throws if there is none. */
-  holdsIn(frames: readonly Viewpoint[]): boolean {
+  holdsIn(frames: readonly Evaluator[]): boolean {
     if (!this.condition) return true;
     let failure: ExpressionError | undefined;
     for (const frame of frames) {
@@ -132,6 +134,12 @@ export class Trigger {
     return stops;
   }
 
+  /** The same for the host, which never replays. */
+  hitOnHost(): boolean {
+    this.hits++;
+    return !this.hitTest || this.hitTest(this.hits);
+  }
+
   /** To call with the exact time of a hit that has stopped the program. */
   stoppedAt(time: number): void {
     if (this.hitTest) this.ledger.stops.add(time);
@@ -142,10 +150,11 @@ export class Trigger {
   }
 
   logLines(symbols: Symbols, warp: Warp, lanes: number): string[] {
-    return lanesOf(lanes).map((lane) => {
-      const [frame] = symbols.stack(warp, lane);
-      return (this.logParts ?? []).map((part, i) => (i % 2 === 1 ? show(frame, part) : part)).join('');
-    });
+    return lanesOf(lanes).map((lane) => this.logLine(symbols.stack(warp, lane)[0]));
+  }
+
+  logLine(frame: Evaluator): string {
+    return (this.logParts ?? []).map((part, i) => (i % 2 === 1 ? show(frame, part) : part)).join('');
   }
 
   /** Says why a stop happened although its condition did not hold. */

@@ -7,6 +7,7 @@ import { openNvcc } from './build/nvcc';
 import type { BuildContext } from './build/tool';
 import { platformProblem, requireCCompiler } from './build/toolchain';
 import { ptxOf } from './fatbinary';
+import { describeGdb } from './gdb/find';
 import { buildShim } from './shim/build';
 import type { BuildListener } from './target';
 
@@ -15,6 +16,8 @@ const TRIAL = '__global__ void trial(int *out) { int value = *out; *out = value 
 export interface Examination {
   readonly subject: string;
   readonly ok: boolean;
+  /** Programs build and run without it. */
+  readonly optional?: boolean;
   /** What was found, or what is wrong and how to mend it. */
   readonly detail: string;
 }
@@ -60,4 +63,5 @@ export async function* examine(listener: BuildListener): AsyncGenerator<Examinat
   ];
   yield* parts;
   if (parts.every(({ ok }) => ok)) yield await check('Debug build', () => trialBuild(context));
+  yield { ...(await check('gdb', () => describeGdb(env))), optional: true };
 }

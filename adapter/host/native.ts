@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Device } from '../../emulator/index';
@@ -24,6 +25,8 @@ export interface NativeProgram {
   readonly args: readonly string[];
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
+  /** The path of a file. */
+  readonly stdin: string | undefined;
   readonly shimFolder: string;
   /** Whether it may have gone past our runtime, so that a run with no call to it has checked nothing. */
   readonly mustReachUs: boolean;
@@ -37,7 +40,11 @@ function exitOf(code: number | null, signal: NodeJS.Signals | null): Exit {
   return { status, crash: `The program was ended by ${signal}${CRASHES[signal] ? `: ${CRASHES[signal]}` : ''}.` };
 }
 
-function environmentOf({ env, shimFolder }: NativeProgram, socket: string, captured: boolean): NodeJS.ProcessEnv {
+function environmentOf(
+  { env, shimFolder }: NativeProgram,
+  socket: string,
+  { stdio, host }: Executor,
+): NodeJS.ProcessEnv {
   const list = (...entries: (string | undefined)[]): string => entries.filter(Boolean).join(':');
   // LD_PRELOAD is split at spaces. A bare name is looked for along LD_LIBRARY_PATH, which is not.
   const library = shimFolder.includes(' ') ? SHIM_LIBRARY : join(shimFolder, SHIM_LIBRARY);
@@ -49,8 +56,18 @@ function environmentOf({ env, shimFolder }: NativeProgram, socket: string, captu
     ASAN_OPTIONS: list('verify_asan_link_order=0', env.ASAN_OPTIONS),
     [VARIABLES.socket]: socket,
     [VARIABLES.parent]: String(process.pid),
-    [VARIABLES.lineBuffered]: captured ? '1' : undefined,
+    [VARIABLES.lineBuffered]: stdio === 'capture' ? '1' : undefined,
+    [VARIABLES.debugged]: host ? '1' : undefined,
   };
+}
+
+function openInput({ stdin }: NativeProgram, { stdio, input }: Executor): number | 'inherit' | 'pipe' | 'ignore' {
+  if (stdin === undefined) return input === 'typed' ? 'pipe' : (input ?? (stdio === 'inherit' ? stdio : 'ignore'));
+  try {
+    return openSync(stdin, 'r');
+  } catch (error) {
+    throw new UserError(`Cannot open ${stdin} as the program's input: ${reasonOf(error)}.`);
+  }
 }
 
 /** A program whose `main` runs as a child process, against our runtime. */
@@ -95,6 +112,14 @@ export class NativeTarget implements Target {
     this.signal('SIGCONT');
   }
 
+  type(text: string | undefined): boolean {
+    const input = this.child?.stdin;
+    if (!input?.writable) return false;
+    if (text === undefined) input.end();
+    else input.write(text);
+    return true;
+  }
+
   /** Under a debugger the device's output belongs in the console, wherever the host's goes. */
   divert(device: Device, stream: 'stdout' | 'stderr', bytes: Uint8Array): boolean {
     return !this.captured && (this.server?.connectionOf(device)?.divert(stream, bytes) ?? false);
@@ -108,13 +133,17 @@ export class NativeTarget implements Target {
   private async runChild(executor: Executor, server: RuntimeServer): Promise<Exit> {
     const { path, args, cwd, mustReachUs } = this.program;
     const captured = (this.captured = executor.stdio === 'capture');
-    const env = environmentOf(this.program, server.path, captured);
+    const env = environmentOf(this.program, server.path, executor);
+    const input = openInput(this.program, executor);
     const child = spawn(path, args, {
       cwd,
       env,
       detached: captured,
-      stdio: captured ? ['ignore', 'pipe', 'pipe'] : 'inherit',
+      stdio: captured ? [input, 'pipe', 'pipe'] : [input, 'inherit', 'inherit'],
     });
+    if (typeof input === 'number') closeSync(input);
+    // The program need not read all that is typed.
+    child.stdin?.on('error', () => {});
     this.child = child;
     server.child = child.pid;
     for (const stream of ['stdout', 'stderr'] as const)
@@ -135,7 +164,7 @@ export class NativeTarget implements Target {
     this.signal('SIGKILL');
     if (child.exitCode === null && child.signalCode === null) await once(child, 'exit');
     await drainOutput();
-    for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
     this.child = undefined;
   }
 }

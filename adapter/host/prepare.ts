@@ -17,8 +17,12 @@ const KERNEL_SETTINGS = ['kernel', 'grid', 'block', 'sharedBytes'] as const;
 function contextOf(request: ProgramRequest, listener: BuildListener): BuildContext {
   const cwd = resolve(request.cwd ?? '');
   requireKind(cwd, 'folder');
-  const entries = Object.entries({ ...process.env, ...request.env }).filter(([, value]) => value !== null);
-  return { cwd, env: Object.fromEntries(entries) as NodeJS.ProcessEnv, listener };
+  return { cwd, env: environmentOf(request), listener };
+}
+
+export function environmentOf({ env }: ProgramRequest): NodeJS.ProcessEnv {
+  const entries = Object.entries({ ...process.env, ...env }).filter(([, value]) => value !== null);
+  return Object.fromEntries(entries) as NodeJS.ProcessEnv;
 }
 
 function requireKind(path: string, kind: 'file' | 'folder'): void {
@@ -74,7 +78,9 @@ async function prepareProgram(
   request: ProgramRequest,
   context: BuildContext,
 ): Promise<Target> {
-  const common = { args: request.args ?? [], cwd: context.cwd, env: context.env };
+  const stdin = request.stdin && resolve(context.cwd, request.stdin);
+  if (stdin) requireKind(stdin, 'file');
+  const common = { args: request.args ?? [], cwd: context.cwd, env: context.env, stdin };
   if (request.ownBuild) {
     const path = findExecutable(request.program[0], context);
     const env = { ...context.env, ...(await request.ownBuild.environment(request, context)) };

@@ -1,5 +1,6 @@
 import type { Allocation, Device, Dim3, Launch, Module } from '../../emulator/index';
 import type { OwnBuild } from './build/own-build';
+import type { HostObserver } from './observer';
 
 /** What to build and run. Relative paths start from `cwd`. */
 export interface ProgramRequest {
@@ -9,6 +10,8 @@ export interface ProgramRequest {
   readonly cwd?: string;
   /** Changes to our own environment, for the compiler and the program. `null` removes a variable. */
   readonly env?: Readonly<Record<string, string | null>>;
+  /** A file for the program's standard input. */
+  readonly stdin?: string;
   readonly compilerArgs?: readonly string[];
   readonly arch?: string;
   readonly optimize?: boolean;
@@ -92,8 +95,11 @@ export interface HostAccessObserver {
 /** What a target runs on. */
 export interface Executor {
   readonly device: Device;
-  /** `inherit` hands the program our own three streams. `capture` gives it no input, and calls `output`. */
+  /** `inherit` hands the program our own three streams. `capture` calls `output`, and gives it `input`. */
   readonly stdio: 'inherit' | 'capture';
+  /** Our own standard input, or what `Target.type` is given. With neither, the input is empty. */
+  readonly input?: 'inherit' | 'typed';
+  readonly host?: HostObserver;
   /** While a debugger has the device in the past, the host must wait for this before it does anything. */
   whilePast?(): Promise<void> | undefined;
   /** Read anew at each access, so it may come and go. */
@@ -135,6 +141,8 @@ export interface Target {
   /** Holds a host program that is computing, and resolves once its output so far is delivered. */
   suspend?(): Promise<void>;
   resume?(): void;
+  /** Adds to the program's standard input, or with no text ends it. Says whether that is open to us. */
+  type?(text: string | undefined): boolean;
   /** Offers what a device prints. Says whether it went to a file or pipe that the program chose in place of ours. */
   divert?(device: Device, stream: 'stdout' | 'stderr', bytes: Uint8Array): boolean;
 }

@@ -23,7 +23,7 @@ export interface Frontend {
   quit(status: number | undefined): void;
 }
 
-type RunChanges = Partial<Pick<LaunchAttributes, 'args' | 'stopOnEntry'>>;
+type RunChanges = Partial<Pick<LaunchAttributes, 'args' | 'stdin' | 'stopOnEntry'>>;
 
 export interface Display {
   readonly id: number;

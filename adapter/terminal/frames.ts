@@ -6,14 +6,16 @@ import type { View } from './view';
 
 /** As cuda-gdb writes it: `name<<<(8,1,1),(32,1,1)>>> (n=4) at file.cu:31`. */
 export function describeFrame(frame: StackFrame, context: Context): string {
-  const { name, source, code } = frame;
+  const { name, source, code, host } = frame;
   const { yellow, cyan, green } = context.style;
   const place = source ? ` at ${green(context.path(source.path))}:${source.line}` : '';
-  if (!code) return name + place;
+  const parameters = ((code ?? host)?.parameters() ?? []).map(
+    (value) => `${cyan(value.name)}=${isAggregate(value) ? '…' : value.text()}`,
+  );
+  if (!code) return host ? `${yellow(name)} (${parameters.join(', ')})${place}` : name + place;
   const { shape } = code.frame.warp.block.launch;
   const isKernel = !code.inlined && !code.frame.caller;
   const launch = isKernel ? `<<<${formatDim3(shape.grid)},${formatDim3(shape.block)}>>>` : '';
-  const parameters = code.parameters().map((value) => `${cyan(value.name)}=${isAggregate(value) ? '…' : value.text()}`);
   return `${yellow(name)}${launch} (${parameters.join(', ')})${place}`;
 }
 

@@ -44,7 +44,11 @@ export class Interpreter {
   /** Makes the commands look at a frame that the user chose by other means. */
   select(frame: StackFrame): void {
     const { engine } = this.context;
-    const thread = engine.threads().find(({ warp }) => warp === frame.code?.frame.warp);
+    const thread = engine
+      .threads()
+      .find((one) =>
+        frame.host ? !one.warp && engine.stack(one.id).includes(frame) : one.warp === frame.code?.frame.warp,
+      );
     this.context.view = View.of(engine.stop, thread, undefined, frame);
   }
 

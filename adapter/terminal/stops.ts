@@ -31,8 +31,8 @@ export function go(context: Context, move: () => void, motion: Motion = {}): Pro
 export function search(context: Context, start: () => Promise<Answer>, from = context.view): Promise<void> {
   const before = whereabouts(from);
   return start().then(({ moved, message }) => {
-    if (message && !(moved && message === context.engine.stop.cause.message)) context.print(message);
     if (moved) report(context.engine.stop, context, before);
+    else context.print(message);
   });
 }
 
@@ -69,7 +69,8 @@ function describeStop(context: Context, before: Whereabouts | undefined, { byIns
   const now = whereabouts(view);
   const title = titleOf(view.stop);
   const lines = [];
-  if (view.frame.code && (now.focus !== before?.focus || reason === 'exception')) {
+  const hasMoved = now.focus !== before?.focus;
+  if (view.frame.code ? hasMoved || reason === 'exception' : view.frame.host && before && hasMoved) {
     lines.push(style.dim(`[Switching focus to ${now.focus}]`));
   }
   // A finding has been reported in full as it happened, and a NaN is none.
@@ -85,10 +86,11 @@ function describeStop(context: Context, before: Whereabouts | undefined, { byIns
   return lines;
 }
 
-function titleOf({ cause: { reason, breakpointIds, finding } }: Stop): string | undefined {
+function titleOf({ cause: { reason, breakpointIds, finding, signal } }: Stop): string | undefined {
   if (breakpointIds?.length)
     return `${reason === 'data breakpoint' ? 'Watchpoint' : 'Breakpoint'} ${breakpointIds.join(' and ')}`;
-  if (reason === 'exception') return finding ? FINDING_KINDS[finding.kind].title : 'Unsupported';
+  if (reason === 'exception') return finding ? FINDING_KINDS[finding.kind].title : signal ? 'Crash' : 'Unsupported';
+  if (reason === 'launch' || reason === 'failed call') return reason === 'launch' ? 'Launch' : 'Failed call';
   return reason === 'pause' ? 'Paused' : reason === 'entry' ? 'Kernel entry' : undefined;
 }
 

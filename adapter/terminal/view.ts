@@ -18,8 +18,9 @@ export class View {
     const stack =
       warp && lane !== undefined ? stop.program.stack(warp, lane, stop.shownPc(warp, lane)) : stop.stack(thread);
     const other = like?.code;
-    const same =
-      other && stack.find(({ code }) => code?.instance === other.instance && code.frame.sameCall(other.frame));
+    const same = other
+      ? stack.find(({ code }) => code?.instance === other.instance && code.frame.sameCall(other.frame))
+      : stack.find((frame) => frame === like);
     return new View(stop, thread, stack, same ?? leadingFrame(stack));
   }
 
@@ -29,7 +30,7 @@ export class View {
 
   get code(): NonNullable<StackFrame['code']> {
     if (this.frame.code) return this.frame.code;
-    throw new UserError('The focus is on the host. "next" goes on to the next kernel.');
+    throw new UserError('The focus is on the host. "next launch" goes on to the next kernel.');
   }
 
   get warp(): Warp {

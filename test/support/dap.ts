@@ -34,6 +34,9 @@ export function program(name: string): Marked {
   return new Marked(join(__dirname, '../dap/programs', name));
 }
 
+/** The `env` of a launch on a machine that has no gdb. */
+export const NO_GDB = { WARPSTEP_GDB: '/nowhere/gdb' };
+
 const EVENTS = ['stopped', 'terminated', 'exited', 'output', 'breakpoint', 'continued', 'invalidated'];
 const PROGRESS_EVENTS = ['progressStart', 'progressUpdate', 'progressEnd'];
 

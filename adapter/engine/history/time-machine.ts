@@ -4,7 +4,7 @@ import { formatThreadAt, WARP_SIZE } from '../lanes';
 import { placeEverywhere } from '../placement';
 import type { Run } from '../run';
 import type { StepKind, StepUnit } from '../stepping';
-import { linearIndex, type FocusRequest } from '../threads';
+import { linearIndex, type FocusRequest, type Thread } from '../threads';
 import type { WatchTarget } from '../watch-targets';
 import { originSearch } from './origins';
 import type { Landing, Stage } from './stage';
@@ -31,6 +31,7 @@ export class TimeMachine {
   }
 
   reverseContinue(): void {
+    this.explainOnHost(this.run.requireStop().cause.thread);
     this.travel.move((before) => reverseContinue(this.stage, before));
   }
 
@@ -39,9 +40,9 @@ export class TimeMachine {
     const stop = this.run.requireStop();
     const thread = this.run.threads.get(threadId);
     const { warp } = thread;
+    this.explainOnHost(thread);
     const { program, threads } = this.run;
-    const stack = stop.stack(thread).slice(level);
-    const gait = planStepBack(program, kind, unit, warp ? stack : []);
+    const gait = planStepBack(program, kind, unit, warp ? stop.stack(thread).slice(level) : []);
     const lane = warp ? threads.laneOf(warp) : 0;
     this.travel.move((before) => stepBack(this.stage, before, { warp, lane }, gait));
   }
@@ -114,11 +115,16 @@ export class TimeMachine {
     return this.travel.search(async () => {
       const landing = await findArrival(this.stage, wanted, pcs);
       if (landing) return landing;
-      if (this.travel.hasRunIntoTrouble || launch.failedAt !== undefined)
+      if (this.travel.scout.trouble || launch.failedAt !== undefined)
         return `The launch fails before ${who} reaches ${where}.`;
       if (this.stage.timeline.history.oldest > launch.start)
         return `In what is left of history, ${who} does not reach ${where}.`;
       return `In this launch of ${displayName(launch.kernel.name)}, ${who} never reaches ${where}.`;
     });
+  }
+
+  private explainOnHost({ warp }: Thread): void {
+    if (warp || this.run.whilePast() || this.run.stop?.cause.reason === 'exit') return;
+    this.stage.log(['Only the device runs backwards. The host program waits where it is.']);
   }
 }

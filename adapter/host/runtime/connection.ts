@@ -1,11 +1,13 @@
 import { fstatSync, statSync } from 'node:fs';
 import { drainOutput } from '../drain';
+import type { CudaProcess } from '../observer';
 import type { Executor } from '../target';
 import { API } from './api';
-import { type Call, Cursor, TYPES } from './call';
+import { Cursor, TYPES } from './call';
 import { Caller } from './caller';
 import type { Channel } from './channel';
 import { Context } from './context';
+import { processOf } from './notices';
 import { codeOf, CudaError, describeDriverCode, driverCodeOf } from './status';
 
 type Stream = 'stdout' | 'stderr';
@@ -14,11 +16,16 @@ type Stream = 'stdout' | 'stderr';
 const CALLS = API.map(([name, call]) => ({
   ...call,
   name: name.replace(/^__|_v\d|_ptsz$/g, ''),
+  /** The rest are nvcc's and the shim's own. */
+  isWritten: /^(cu|__cudaLaunch)/.test(name),
   isDriver: /^cu[A-Z]/.test(name),
   startsDriver: /^(cuda|cuInit)/.test(name),
   needsDriver: /^cu(?!Init|GetError|DriverGetVersion)[A-Z]/.test(name),
   readers: Object.entries(call.parameters).map(([parameter, type]) => ({ parameter, read: TYPES[type].read })),
 }));
+
+/** The calls that a program's source can make, by the names that it uses. */
+export const CALL_NAMES = [...new Set(CALLS.flatMap(({ name, isWritten }) => (isWritten ? name : [])))];
 
 type Served = (typeof CALLS)[number];
 
@@ -65,16 +72,38 @@ export class Connection {
     this.caller.thread = cursor.u32();
     this.caller.call = call.name;
     this.redirected = {};
+    const values: Record<string, unknown> = {};
+    for (const { parameter, read } of call.readers) values[parameter] = read(cursor);
+    const observer = call.isWritten ? this.executor.host : undefined;
+    if (observer) {
+      const { name, parameters } = call;
+      const trace = this.context.sites.later.bind(this.context.sites);
+      await observer.beforeCall({ name, parameters, values, task: this.caller.thread, trace });
+    }
     let result: number;
     try {
-      result = (await this.invoke(call, cursor)) ?? 0;
+      this.admit(call);
+      result = (await call.handle(values as never, this.context, this.caller)) ?? 0;
+      if (observer) await observer.afterCall(undefined);
     } catch (error) {
       if (!(error instanceof CudaError)) throw error;
       if (!call.isDriver) this.context.lastErrors.set(this.caller.thread, error.status);
       result = (call.isDriver ? driverCodeOf : codeOf)(error.status);
-      await this.report(call.name, call.isDriver ? describeDriverCode(result)!.name : error.status, error);
+      const status = call.isDriver ? describeDriverCode(result)!.name : error.status;
+      await this.report(call.name, status, error);
+      if (observer) await observer.afterCall({ error: status, cause: error.message });
     }
     this.caller.finish(result);
+  }
+
+  process(task: number): CudaProcess {
+    const { kernels, memory } = this.context;
+    return {
+      pid: processOf(task),
+      ended: this.caller.channel.closed,
+      kernelAt: (address) => kernels.get(address),
+      memoryKind: (address) => memory.kindAt(address),
+    };
   }
 
   divert(stream: Stream, bytes: Uint8Array): boolean {
@@ -109,13 +138,6 @@ export class Connection {
     if (stickyError) throw new CudaError(stickyError, 'a kernel has faulted', { severity: 'none' });
     if (isDriver) contexts.current();
     else contexts.enterRuntime();
-  }
-
-  private invoke(call: Served, cursor: Cursor): ReturnType<Call['handle']> {
-    this.admit(call);
-    const values: Record<string, unknown> = {};
-    for (const { parameter, read } of call.readers) values[parameter] = read(cursor);
-    return call.handle(values as never, this.context, this.caller);
   }
 
   private async report(call: string, status: string, { message, reporting }: CudaError): Promise<void> {

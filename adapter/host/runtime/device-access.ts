@@ -47,7 +47,8 @@ export class DeviceAccess {
       this.memory.markWritten(address, size, from, origin);
       return action(bytes);
     });
-    if (!this.executor.device.history || this.writes++ >= TRACED_WRITES) return writing;
+    // In the middle of sending its changes, the host cannot answer a question.
+    if (writeBack || !this.executor.device.history || this.writes++ >= TRACED_WRITES) return writing;
     return Promise.resolve(writing).then(async () => void (origin.site = await this.sites.later()));
   }
 

@@ -8,6 +8,7 @@ import { makePrivateFolder } from '../files';
 import type { Executor } from '../target';
 import { Channel, Disconnected } from './channel';
 import { Connection, nextRequest, threadOf } from './connection';
+import { deliverNotice, isNotice } from './notices';
 
 /** Enough to tell one test from the next. */
 const COMMAND_CHARACTERS = 100;
@@ -77,12 +78,14 @@ export class RuntimeServer {
     channel.closed.addEventListener('abort', () => this.channels.delete(channel));
     // A shell connects too, but makes no call and so needs no device.
     let request = await nextRequest(channel);
+    if (isNotice(request)) return deliverNotice(request, this.executor.host).finally(() => channel.close());
     this.reached = true;
     const thread = threadOf(request);
     const command = existsSync(`/proc/${this.child}/task/${thread}`) ? undefined : commandOf(thread);
     const executor = this.executor.forProcess(command, channel.closed);
     const connection = new Connection(channel, executor);
     this.processes.set(executor.device, connection);
+    executor.host?.connected(connection.process(thread));
     try {
       for (; ; request = await nextRequest(channel)) await connection.serve(request);
     } catch (error) {

@@ -1,6 +1,7 @@
 import { GLOBAL_WINDOW } from '../../../emulator/index';
 import { FAILURE_STATUS } from '../../errors';
-import { CHUNK_BYTES, COMMANDS, VARIABLES } from './protocol';
+import { DEBUGGING } from './debugging';
+import { CHUNK_BYTES, COMMANDS, VARIABLES, WATCHER_NAME } from './protocol';
 
 const PRELUDE = String.raw`
 #define _GNU_SOURCE
@@ -86,7 +87,10 @@ static void connect_to_server(void) {
   pthread_t watcher;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  if (!pthread_create(&watcher, NULL, watch_server, NULL)) pthread_detach(watcher);
+  if (!pthread_create(&watcher, NULL, watch_server, NULL)) {
+    pthread_setname_np(watcher, "${WATCHER_NAME}");
+    pthread_detach(watcher);
+  }
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -94,6 +98,7 @@ static void connect_to_server(void) {
 __attribute__((constructor)) static void start(void) {
   const char *parent = getenv("${VARIABLES.parent}");
   if (getenv("${VARIABLES.lineBuffered}")) setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+  meet_debugger(parent);
   is_child = parent && atoi(parent) == getppid();
   if (!is_child) return;
   /* A program that a debugger has paused must wake to see that warpstep has gone. */
@@ -111,6 +116,7 @@ static size_t transferred(ssize_t count) {
   if (count < 0 && errno == EBADF) die("the program closed the descriptor that connects it to warpstep.");
   if (count < 0 && errno == EFAULT) {
     /* The program gave us a bad host pointer. The real runtime would crash on it too. */
+    notify_debugger(SIGSEGV, NULL);
     signal(SIGSEGV, SIG_DFL);
     raise(SIGSEGV);
   }
@@ -292,4 +298,4 @@ static uint64_t finish(void) {
 `;
 
 /** The part of the shim that is the same whatever calls the API has. */
-export const CORE = [PRELUDE, CONNECTION, TRANSFER, MEMORY, CALLS].join('');
+export const CORE = [PRELUDE, DEBUGGING, CONNECTION, TRANSFER, MEMORY, CALLS].join('');

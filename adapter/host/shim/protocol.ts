@@ -32,6 +32,10 @@ export const COMMANDS = [
 export type Command = (typeof COMMANDS)[number];
 
 export const SHIM_LIBRARY = 'libwarpstep-cudart.so';
+/** In place of a call: the process has started or crashed, and waits for the connection to close. */
+export const NOTICE = 0xffff_ffff;
+/** The shim's own thread. */
+export const WATCHER_NAME = 'warpstep-watch';
 export const COMMAND_BYTES = 32;
 /** The unit in which the two copies of managed memory are compared. */
 export const CHUNK_BYTES = 16384;
@@ -40,6 +44,7 @@ export const CHUNK_BYTES = 16384;
 export const VARIABLES = {
   socket: 'WARPSTEP_SOCKET',
   parent: 'WARPSTEP_PID',
+  debugged: 'WARPSTEP_DEBUGGED',
   lineBuffered: 'WARPSTEP_LINE_BUFFERED',
   /** Under `warpstep build`: what to run in place of nvcc, and its settings. */
   node: 'WARPSTEP_NODE',

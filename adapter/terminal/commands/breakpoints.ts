@@ -115,7 +115,7 @@ export const BREAKPOINTS: Topic = {
       ['b'],
       'Breakpoint',
       false,
-      'Stop at a location: `23`, `file.cu:23`, `+2`, a kernel or function, or `*address`. A condition is tested for each lane, and the focus goes to one for which it holds.',
+      'Stop at a location: `23`, `file.cu:23`, `+2`, a kernel or function, CUDA calls such as `cudaMalloc*`, or `*address`. A condition is tested for each lane, and the focus goes to one for which it holds.',
     ),
     breaking('tbreak', [], 'Temporary breakpoint', true, 'Stop at a location once.'),
     {

@@ -5,6 +5,7 @@ import { DEVICE } from './device';
 import { FOCUS } from './focus';
 import { GENERAL } from './general';
 import { REVERSE } from './reverse';
+import { HOST } from './host';
 import { RUNNING } from './running';
 import { SOURCE } from './source';
 import { STACK } from './stack';
@@ -20,6 +21,7 @@ export const COMMANDS = new CommandTable([
   STACK,
   FOCUS,
   DEVICE,
+  HOST,
   SOURCE,
   GENERAL,
 ]);

@@ -10,10 +10,10 @@ import { View } from '../view';
 const WORD = /^(?:[^\s'"\\<>|]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/;
 
 /** Quotes and backslashes group as in a shell, but nothing is expanded. */
-export function takeWords(args: Arguments): string[] {
+export function takeWords(args: Arguments, upToInput = false): string[] {
   const words = [];
-  while (!args.done) {
-    if (/^[<>|]/.test(args.remaining)) args.fail('The program cannot be redirected. Quote this to pass it on.');
+  while (!args.done && !(upToInput && args.remaining.startsWith('<'))) {
+    if (/^[<>|]/.test(args.remaining)) args.fail('The program cannot be redirected like this. Quote it to pass it on.');
     const [word] = args.expect(WORD, 'a closing quote for this');
     words.push(
       word.replace(/\\(.)|'([^']*)'|"((?:[^"\\]|\\.)*)"/g, (_, escaped?: string, single?: string, double = '') => {
@@ -26,7 +26,12 @@ export function takeWords(args: Arguments): string[] {
 
 function starting(changes: { stopOnEntry?: boolean }): Command['run'] {
   return (args, context) => {
-    if (!args.done) context.settings.run.args = takeWords(args);
+    if (!args.done) {
+      const words = takeWords(args, true);
+      const [stdin, ...more] = args.take(/^</) ? takeWords(args) : [null];
+      if (stdin === undefined) args.fail('Expected a file for the standard input.');
+      Object.assign(context.settings.run, { args: [...words, ...more] }, stdin && { stdin });
+    }
     return restart(context, changes);
   };
 }
@@ -124,8 +129,8 @@ export const RUNNING: Topic = {
     {
       name: 'run',
       aliases: ['r'],
-      usage: '[arguments]',
-      help: 'Start the program from its beginning. Sources that have changed are built again. Arguments are kept for later runs.',
+      usage: '[arguments] [< file]',
+      help: 'Start the program from its beginning. Sources that have changed are built again. Arguments and the file for its input are kept for later runs.',
       moves: true,
       run: starting({}),
     },

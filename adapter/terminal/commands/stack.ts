@@ -14,8 +14,9 @@ function assignments(values: readonly Value[], context: Context): string[] {
   );
 }
 
-function localsOf({ frame: { code } }: View): Value[] {
-  return code?.locals().slice(code.parameters().length) ?? [];
+function localsOf({ frame: { code, host } }: View): Value[] {
+  const call = code ?? host;
+  return call?.locals().slice(call.parameters().length) ?? [];
 }
 
 function listing(name: string, help: string, find: (view: View, context: Context) => Value[]): Command {
@@ -79,7 +80,11 @@ export const STACK: Topic = {
     climbing('up', 1, 'Select the caller of the selected frame.', 'outermost'),
     climbing('down', -1, 'Select the frame that the selected one called.', 'innermost'),
     listing('locals', 'Show the local variables of the selected frame.', localsOf),
-    listing('args', 'Show the parameters of the selected frame.', ({ frame }) => frame.code?.parameters() ?? []),
+    listing(
+      'args',
+      'Show the parameters of the selected frame.',
+      ({ frame }) => (frame.code ?? frame.host)?.parameters() ?? [],
+    ),
     listing(
       'variables',
       'Show the shared, global and constant variables, and the allocations.',
