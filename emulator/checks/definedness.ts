@@ -62,7 +62,9 @@ export class Definedness {
           ((heap.word(ROWS.address + 4 * lane) + displacement) >>> 0) + word * (place === LOCAL_PLACE ? ROW : 4);
         const cell = ROW * word + 4 * lane;
         const given: Shadow = [heap.word(SHADOW_ROWS.bits + cell) & mask, heap.word(SHADOW_ROWS.origins + cell)];
-        const old = kind === 'store' ? DEFINED : this.read(access, physical, size, site);
+        const found = kind === 'store' ? DEFINED : this.read(access, physical, size, site);
+        // A compare-and-swap loop that updates a byte or a half carries the rest of the word along.
+        const old = site.swaps && found[0] !== mask ? DEFINED : found;
         let stored = kind === 'atomic' ? afterAtomic(site.opcode, old, given, heap.word(ROWS.data + cell)) : given;
         if (kind !== 'load' && kind !== 'poll' && isGlobalPlace(place) && stored[0] && stored[1] & COMPUTED) {
           if (!misused) origin = stored[1];

@@ -20,6 +20,8 @@ class WarpOrder {
   readonly lanes: (Uint32Array | undefined)[] = [];
   /** What each lane has acquired since the last barrier. */
   readonly acquired: (Clock | undefined)[] = [];
+  /** The lanes that have shuffled or voted since the warp's last fence. */
+  exchanged = 0;
 }
 
 class BlockOrder {
@@ -104,10 +106,19 @@ export class HappensBefore {
         known?.forEach((time, lane) => (joint[lane] = Math.max(joint[lane], time)));
       for (const lane of members) [joint[lane], order.lanes[lane]] = [epoch, joint];
     }
-    if (order.acquired.length === 0 || members.every((lane) => !order.acquired[lane])) return;
-    const joint = new Clock();
-    for (const lane of members) joint.link(order.acquired[lane], epoch, epoch);
-    for (const lane of members) this.acquire(warp, lane, joint, epoch);
+    this.shareAcquired(warp, members);
+  }
+
+  exchange(warp: CheckedWarp, lanes: number): void {
+    this.orderOf(warp).exchanged |= lanes;
+  }
+
+  /** A shuffle orders nothing, but it can bring the news of a flag that one lane saw, and a fence then acquires. */
+  fence(warp: CheckedWarp): void {
+    const order = this.orderOf(warp);
+    this.advance();
+    this.shareAcquired(warp, lanesOf(order.exchanged));
+    order.exchanged = 0;
   }
 
   /** The epoch must have been advanced, so that the thread's own accesses so far lie before it. */
@@ -133,6 +144,11 @@ export class HappensBefore {
     known.lanes?.forEach((epoch, other) => epoch > known.barrier && learn(32 * warp.index + other, epoch));
     clock.link(known.own, version, known.epoch);
     clock.link(known.common, version, known.epoch);
+  }
+
+  /** Tells a clock what a lane knew at a fence, and all that its warp had done by then. */
+  releaseWarp(warp: CheckedWarp, known: Knowledge, clock: Clock): void {
+    this.release(warp, 0, { ...known, warpSync: known.epoch }, clock);
   }
 
   acquire(warp: CheckedWarp, lane: number, clock: Clock, version: number): void {
@@ -161,6 +177,15 @@ export class HappensBefore {
     }
     const actors = [thread, ACTORS.warp + (thread >> 5), ACTORS.block].map((actor) => base + actor);
     return Boolean(order.acquired[lane]?.knows(actors, epoch) || block.acquired?.knows(actors, epoch));
+  }
+
+  private shareAcquired(warp: CheckedWarp, members: readonly number[]): void {
+    const { acquired } = this.orderOf(warp);
+    if (acquired.length === 0 || members.every((lane) => !acquired[lane])) return;
+    const { epoch } = this;
+    const joint = new Clock();
+    for (const lane of members) joint.link(acquired[lane], epoch, epoch);
+    for (const lane of members) this.acquire(warp, lane, joint, epoch);
   }
 
   private orderOf(warp: CheckedWarp): WarpOrder {

@@ -78,6 +78,7 @@ export class LaunchChecks {
   /** All threads of the running block have met. */
   barrier(block: CheckedBlock): void {
     this.order.barrier(block);
+    this.signals.barrier(block);
     this.logs?.shared.clear();
     // A copy that is under way is a write that the barrier does not put behind us.
     if (this.copies.anyIn(block)) this.logs?.distrust(this.device.machine.sharedEntries());
@@ -114,7 +115,10 @@ export class LaunchChecks {
         related: [],
       }));
     }
-    if (/^(?:bar|wmma\.(?:load|store)|ldmatrix)/.test(name)) this.order.syncWarp(warp, lanes);
+    if (/^(?:bar|wmma\.(?:load|store)|ldmatrix)/.test(name)) {
+      this.order.syncWarp(warp, lanes);
+      this.signals.syncWarp(warp);
+    } else this.order.exchange(warp, lanes);
     const siteOf = (lane: number): Site => this.device.sites.find(pathOf(lane), () => warp.frames(lane), false, false);
     if (name.startsWith('shfl')) this.definedness.shuffle(warp, lanes, siteOf);
   }

@@ -4,7 +4,7 @@ import { ROW, ROWS, SHADOW_ROWS, WARP } from '../jit/state';
 import type { HappensBefore } from './happens-before';
 import { CELL, IN_FLIGHT, META, SAME_VALUE, SITES } from './records';
 import type { ShadowPool } from './shadow-pool';
-import type { Site, Sites } from './sites';
+import { isIdempotent, type Site, type Sites } from './sites';
 import type { CheckedAccess, CheckedMachine } from './subjects';
 import type { Explanation, Violations } from './violations';
 
@@ -39,6 +39,8 @@ const ADVICE = {
 } as const;
 
 const isAtomic = ({ scope, volatile }: Site): boolean => scope !== undefined && !volatile;
+/** A stale value only costs the reader an atomic that it could have left out. */
+const spares = (read: Site, update: Site): boolean => read.peeks && isIdempotent(update.opcode);
 const verb = (site: Site, wrote: boolean): string =>
   /^(atom|red)/.test(site.opcode) ? 'atomic update' : wrote ? 'write' : 'read';
 
@@ -118,6 +120,7 @@ export class Races {
       this.order.precedes(thread, epoch >>> 0, access.warp, lane);
     if (earlier.epoch === IN_FLIGHT) return site === earlier.site && earlier.thread === 32 * access.warp.index + lane;
     if (earlier.distance !== 'grid' && site.info & earlier.site.info & META.blockAtomic) return true;
+    if (spares(site, earlier.site) || spares(earlier.site, site)) return true;
     // The whole warp makes these accesses together.
     if (earlier.distance === 'warp' && [site, earlier.site].some(({ opcode }) => /^(?:ldmatrix|wmma)/.test(opcode)))
       return true;

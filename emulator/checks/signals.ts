@@ -24,7 +24,18 @@ class ThreadSignals {
   swap: Swap | undefined;
 }
 
+/** The fences that threads have run before they met. A flag that any of them sets afterwards releases these too. */
+type Relayed = Partial<Record<Scope, Clock>>;
+
+class WarpSignals {
+  /** As of the last fence of any lane since the block met. */
+  readonly fenced: Partial<Record<Scope, Knowledge>> = {};
+  readonly relayed: Relayed = {};
+}
+
 class BlockSignals {
+  readonly warps = new Map<CheckedWarp, WarpSignals>();
+  readonly relayed: Relayed = {};
   readonly threads: (ThreadSignals | undefined)[] = [];
   /** By physical address, and for a barrier that counts threads by its number. */
   readonly clocks = new Map<number, Clock>();
@@ -51,7 +62,10 @@ export class Signals {
 
   fence(warp: CheckedWarp, lanes: number, scope: Scope): void {
     this.heap.setWord(warp.address + WARP.fenced, 1);
-    this.order.advance();
+    this.order.fence(warp);
+    const { warps } = this.blockOf(warp);
+    if (!warps.has(warp)) warps.set(warp, new WarpSignals());
+    const ofWarp = warps.get(warp)!.fenced;
     for (const lane of lanesOf(lanes)) {
       const { fenced, swap } = this.threadOf(warp, lane);
       for (const each of scopesWithin(scope)) {
@@ -59,8 +73,23 @@ export class Signals {
         if (offered) this.order.acquire(warp, lane, offered, swap.epoch);
       }
       const known = this.order.knowledge(warp, lane);
-      for (const each of scopesWithin(scope)) fenced[each] = known;
+      for (const each of scopesWithin(scope)) fenced[each] = ofWarp[each] = known;
     }
+  }
+
+  /** Lanes of the warp have met. */
+  syncWarp(warp: CheckedWarp): void {
+    const signals = this.blocks.get(warp.block)?.warps.get(warp);
+    if (signals) this.relay(warp, signals, signals.relayed);
+  }
+
+  /** Threads of the block have met. */
+  barrier(block: CheckedBlock): void {
+    const signals = this.blocks.get(block);
+    if (!signals?.warps.size) return;
+    for (const [warp, ofWarp] of signals.warps) this.relay(warp, ofWarp, signals.relayed);
+    signals.warps.clear();
+    for (const { address } of block.warps) this.heap.setWord(address + WARP.fenced, 1);
   }
 
   access({ warp, lanes, displacement }: CheckedAccess, site: Site, reads: boolean, writes: boolean): void {
@@ -77,7 +106,7 @@ export class Signals {
       if (reads && (!isSwap || site.acquires) && !site.opcode.startsWith('red')) {
         for (const clock of [offered.block, offered.device]) if (clock) order.acquire(warp, lane, clock, epoch);
       }
-      if (writes && (site.releases || thread.fenced.block)) this.release(warp, lane, address, site);
+      if (writes && (site.releases || warp.field(WARP.fenced))) this.release(warp, lane, address, site);
       if (isSwap && !site.acquires)
         thread.swap = {
           address,
@@ -92,6 +121,7 @@ export class Signals {
   /** For a barrier that not all threads take part in. */
   arrive(warp: CheckedWarp, lanes: number, barrier: number): void {
     this.order.advance();
+    this.barrier(warp.block);
     for (const lane of lanesOf(lanes))
       this.order.release(warp, lane, this.order.knowledge(warp, lane), this.clockFor(warp, 'block', barrier));
   }
@@ -101,9 +131,15 @@ export class Signals {
       this.order.acquire(warp, lane, this.clockFor(warp, 'block', barrier), this.order.epoch);
   }
 
+  private relay(warp: CheckedWarp, { fenced }: WarpSignals, relayed: Relayed): void {
+    for (const scope of scopesWithin('device'))
+      if (fenced[scope]) this.order.releaseWarp(warp, fenced[scope], (relayed[scope] ??= new Clock()));
+  }
+
   private release(warp: CheckedWarp, lane: number, address: number, site: Site): void {
     const { heap, order } = this;
     const { fenced, swap } = this.threadOf(warp, lane);
+    const block = this.blockOf(warp);
     const stored = heap.word(ROWS.data + (site.opcode.includes('.cas.') ? ROW : 0) + 4 * lane);
     const unlocks = swap?.address === address && swap.expected === stored && /^st|\.(?:exch|cas)\./.test(site.opcode);
     for (const scope of scopesWithin(site.scope!)) {
@@ -112,6 +148,8 @@ export class Signals {
       const unguarded = unlocks && swap.fences[scope] < (site.releases ? 1 : 2);
       if (known)
         order.release(warp, lane, known, this.clockFor(warp, scope, address), unguarded ? swap.epoch : undefined);
+      for (const relayed of [block.relayed[scope], block.warps.get(warp)?.relayed[scope]])
+        if (relayed) this.clockFor(warp, scope, address).link(relayed, order.epoch, order.epoch);
     }
     heap.setWord(STATE.released, 1);
   }

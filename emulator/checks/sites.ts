@@ -19,22 +19,30 @@ export interface Site {
   readonly fenced: boolean;
   /** A read in a loop that stores nothing is waiting for another thread. */
   readonly loop: 'waiting' | 'working' | undefined;
+  /** It is a compare-and-swap, or the read that one starts from. */
+  readonly swaps: boolean;
+  /** It is a read that may spare an atomic which would change nothing, as in `if (x > *most) atomicMax(most, x)`. */
+  readonly peeks: boolean;
   /** The bits of its records, and its `SITE_FLAGS`. */
   readonly info: number;
 }
 
-/** How far after a plain read the compare-and-swap may be that starts from it. A debug build needs this many. */
+/** How far after a plain read the atomic may be that starts from it. A debug build needs this many. */
 const SEED_DISTANCE = 48;
 
 export const slotOf = ({ function: code, pc }: Pick<CheckedFrame, 'function' | 'pc'>): number =>
   Math.floor((pc - code.entry) / PC_STEP);
 
-/** What an instruction is, or what a function that it calls has, as far as a compare-and-swap loop is concerned. */
-const EVENT = { none: 0, other: 1, swap: 2 } as const;
+/** An atomic that changes nothing when it is repeated. */
+export const isIdempotent = (opcode: string): boolean => /^(?:atom|red)\b.*\.(?:min|max|and|or|exch)\./.test(opcode);
+
+/** The kind of atomic or barrier that an instruction is, or that a function which it calls has. */
+const EVENT = { none: 0, other: 1, idempotent: 2, swap: 3 } as const;
 const eventsOfFunctions = new WeakMap<FunctionCode, number>();
 
 /** The helpers that hold an atomic are only a few calls deep. */
 function eventOf(code: FunctionCode, { opcode, operands }: Instruction, depth = 8): number {
+  if (isIdempotent(opcode)) return EVENT.idempotent;
   if (/^(?:bar|atom|red)/.test(opcode)) return opcode.includes('.cas.') ? EVENT.swap : EVENT.other;
   const target = depth > 0 && opcode.startsWith('call') ? callParts(operands)[1] : undefined;
   const callee = target?.kind === 'function' ? code.linker.functionNamed(target.name) : undefined;
@@ -50,11 +58,11 @@ function eventOf(code: FunctionCode, { opcode, operands }: Instruction, depth = 
 }
 
 /** The read may be in a helper such as an `operator*`, so its caller counts too. */
-function seedsSwap(frames: readonly CheckedFrame[]): boolean {
+function leadsTo(event: number, frames: readonly CheckedFrame[]): boolean {
   return frames.slice(0, 2).some((frame) => {
     const start = slotOf(frame) + 1;
     const following = frame.function.listing.slots.slice(start, start + SEED_DISTANCE);
-    return following.map(({ instruction }) => eventOf(frame.function, instruction)).find(Boolean) === EVENT.swap;
+    return following.map(({ instruction }) => eventOf(frame.function, instruction)).find(Boolean) === event;
   });
 }
 
@@ -84,8 +92,10 @@ function describe(id: number, frames: readonly CheckedFrame[], fenced: boolean, 
   const acquires = /\.acq/.test(opcode) || (barrier && !writes);
   const releases = /\.(?:release|acq_rel)\./.test(opcode) || (barrier && writes);
   const loop = scope && loopAround(frames);
-  const tolerant =
-    atomic || (!writes && (volatile ? loop === 'waiting' : opcode.startsWith('ld') && seedsSwap(frames)));
+  const loads = opcode.startsWith('ld');
+  const swaps = opcode.includes('.cas.') || (loads && leadsTo(EVENT.swap, frames));
+  const peeks = loads && leadsTo(EVENT.idempotent, frames);
+  const tolerant = atomic || (!writes && (volatile ? loop === 'waiting' : swaps));
   const asynchronous = writes && !barrier && opcode.startsWith('cp.async');
   const info =
     (id << META.siteShift) |
@@ -93,7 +103,8 @@ function describe(id: number, frames: readonly CheckedFrame[], fenced: boolean, 
     (scope ? SITE_FLAGS.strong : 0) |
     (releases || asynchronous || opcode.includes('.cas.') ? SITE_FLAGS.ordered : 0) |
     (asynchronous ? SITE_FLAGS.asynchronous : 0);
-  return { id, stack: frames.map(({ pc }) => pc), opcode, scope, volatile, acquires, releases, fenced, loop, info };
+  const stack = frames.map(({ pc }) => pc);
+  return { id, stack, opcode, scope, volatile, acquires, releases, fenced, loop, swaps, peeks, info };
 }
 
 /** Numbers the sites that have run. */

@@ -47,6 +47,8 @@ const withBits = (shadow: Shadow, change: (bits: Word) => Word): Shadow =>
   isDefined(shadow) ? shadow : { ...shadow, bits: change(shadow.bits) };
 export const within = (shadow: Shadow, mask: Word): Shadow => withBits(shadow, (bits) => bits.and(mask));
 const everywhere = (shadow: Shadow): Shadow => withBits(shadow, (bits) => bits.ne(0));
+/** A carry goes only upwards. */
+const carried = (shadow: Shadow): Shadow => withBits(shadow, (bits) => bits.or(Word.of(0).sub(bits)));
 const computed = (shadow: Shadow): Shadow =>
   isDefined(shadow) ? shadow : { ...shadow, origin: shadow.origin.or(COMPUTED) };
 
@@ -132,11 +134,12 @@ function calculated(word: Word, inputs: readonly Shadow[]): Shadow {
   switch (word.operation) {
     case 'v128.xor':
       return merge(inputs);
-    // A carry goes only upwards.
     case 'i32x4.add':
     case 'i32x4.sub':
+      return carried(merge(inputs));
+    // A factor that is known to be zero settles it.
     case 'i32x4.mul':
-      return withBits(merge(inputs), (bits) => bits.or(Word.of(0).sub(bits)));
+      return within(carried(merge(inputs)), a.or(inputs[0].bits).ne(0).and(b.or(inputs[1].bits).ne(0)));
     // One defined bit that differs settles it.
     case 'i32x4.eq':
       return withBits(merge(inputs), (bits) => bits.ne(0).and(a.xor(b).and(bits.not()).eq(0)));

@@ -81,6 +81,25 @@ BUG(flagWithoutFence)(int *message, int *out) {
   }
 }
 
+BUG(fenceBeforeTheStore)(int *message, int *out) {
+  if (blockIdx.x == 0) {
+    if (!OK) __threadfence();
+    if (T == 40) message[0] = 7; // => data-race: of message\[0\]
+    if (OK) __threadfence();
+    __syncthreads();
+    if (T == 0) atomicExch(message + 1, 1);
+  } else if (T == 0) {
+    while (atomicAdd(message + 1, 0) == 0) {}
+    out[0] = message[0];
+  }
+}
+
+BUG(maximumOfUnfinishedSums)(int *sums) {
+  atomicAdd(sums, 1);
+  if (OK) __syncthreads();
+  atomicMax(sums + 1, sums[0]); // => data-race: of sums\[0\]
+}
+
 BUG(shuffleIsNoBarrier)(int *out) {
   __shared__ int slots[32];
   slots[T] = T; // => data-race: of slots\[\d+\]
@@ -275,6 +294,8 @@ template <bool OK> void runAll() {
   RUN(lastWriterWins, 1, 64, zeros());
   RUN(atomicOfBlockScope, 2, 32, zeros());
   RUN(flagWithoutFence, 2, 1, zeros(), zeros());
+  RUN(fenceBeforeTheStore, 2, 64, zeros(), zeros());
+  RUN(maximumOfUnfinishedSums, 1, 64, zeros());
   RUN(shuffleIsNoBarrier, 1, 32, zeros());
   RUN(oneMemberOfAStruct, 1, 64, zeros<Particle>());
   RUN(copyNotAwaited, 1, 32, zeros(), zeros());

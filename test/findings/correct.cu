@@ -41,6 +41,56 @@ __global__ void lastBlock(int *out) {
   atomicAdd(out, out[1 + T]);
 }
 
+// Each thread fences its own store, and one thread signals for all that it has met since.
+__global__ void signalsForOthers(int *out, bool byWarp) {
+  __shared__ bool isLast[2];
+  int team = byWarp ? T / 32 : 0, size = byWarp ? 32 : 64;
+  if (T % 2) {
+    out[2 + 64 * blockIdx.x + T] = 1;
+    __threadfence();
+  }
+  byWarp ? __syncwarp() : __syncthreads();
+  if (T % size == 0) isLast[team] = atomicAdd(out + 1, size) == 64 * gridDim.x - size;
+  byWarp ? __syncwarp() : __syncthreads();
+  if (!isLast[team] || T % size) return;
+  for (int i = 0; i < 64 * gridDim.x; i++) out[0] += out[2 + i];
+}
+
+__global__ void lastWarpLearnsByShuffle(int *out) {
+  out[2 + 32 * blockIdx.x + T] = 1;
+  __threadfence();
+  __syncwarp();
+  int ticket = T == 0 ? atomicAdd(out + 1, 1) : 0;
+  if (__shfl_sync(ALL, ticket, 0) < gridDim.x - 1) return;
+  __threadfence();
+  for (int block = 0; block < gridDim.x; block++) atomicAdd(out, out[2 + 32 * block + T]);
+}
+
+__global__ void looksBeforeAnAtomic(int *out) {
+  int mine = 64 * blockIdx.x + T;
+  if (mine > out[0]) atomicMax(out, mine);
+  if (!(out[1] & 1 << T % 8)) atomicOr(out + 1, 1 << T % 8);
+}
+
+__global__ void swapsOneByte(int *out) {
+  __shared__ unsigned word;
+  if (T == 0) *(char *)&word = 0;
+  __syncthreads();
+  unsigned old = word, assumed;
+  do {
+    assumed = old;
+    old = atomicCAS(&word, assumed, (assumed & ~255) | ((assumed + 1) & 255));
+  } while (old != assumed);
+  __syncthreads();
+  if (T == 0) out[0] = word & 255;
+}
+
+__global__ void masksByMultiplying(int *out, const int *zeros) {
+  __shared__ int cells[32];
+  if (T < 10) cells[T] = T;
+  atomicAdd(out, cells[T] * (zeros[T] + (T < 10)));
+}
+
 __global__ void compareAndSwapLoop(int *out) {
   int old = *out, assumed;
   do {
@@ -195,6 +245,12 @@ int main() {
   CHECK(63, neighbouringBytes, 1, 64);
   CHECK(3 * 40, spinLock, 3, 40);
   CHECK(28, lastBlock, 8, 32);
+  CHECK(96, signalsForOthers, 3, 64, false);
+  CHECK(96, signalsForOthers, 3, 64, true);
+  CHECK(96, lastWarpLearnsByShuffle, 3, 32);
+  CHECK(191, looksBeforeAnAtomic, 3, 64);
+  CHECK(40, swapsOneByte, 1, 40);
+  CHECK(45, masksByMultiplying, 1, 32, out + 1);
   CHECK(2 * 3 * 40, compareAndSwapLoop, 3, 40);
   CHECK(32, copiesPadding, 1, 32, items);
   cudaMemcpy(copied, items, sizeof copied, cudaMemcpyDeviceToHost);
