@@ -158,10 +158,11 @@ export class ProgramRun implements api.Run {
 
   private async search(start: () => Promise<Answer>): Promise<api.Stopped | api.Stayed> {
     this.reopen();
+    const before = this.engine.stop;
     const { moved, message } = await start();
-    if (moved) this.moves++;
     const { stop } = this.engine;
-    return moved && message === (stop.cause.message ?? '') ? toStopped(stop) : { kind: 'stayed', message };
+    if (stop !== before) this.moves++;
+    return moved ? toStopped(stop) : { kind: 'stayed', message };
   }
 
   private accepted({ id, state, message }: BreakpointStatus): number {

@@ -204,6 +204,7 @@ describe('going back in time', () => {
 
   it('goes back from a fault, meets it again, and can avoid it', async () => {
     const fault = await editor.debug(culprits, [], { args: ['overrun'] });
+    await editor.go('warpstep/focus', { lane: 0 });
     assert.match(await editor.go('stepBack'), /^step .* @overrun$/);
     assert.equal(await editor.go(), fault);
     await editor.go('stepBack');

@@ -134,6 +134,26 @@ describe('history', () => {
     assert.equal(word(), 100 * (history.launch!.id - 1));
   });
 
+  it('restores a sweep through memory, as checkpoints thin out behind and ahead', () => {
+    const { device, history, load } = setUp(2 ** 22);
+    const [blocks, size] = [400, 400 * 64 * 4];
+    const { address } = device.memory.allocate(size, { zeroed: true, unwritten: true })!;
+    const kernel = load(entry(['out'], 'mad.wide.u32 %rd2, %id, 4, %out; not.b32 %r4, %id; st.u32 [%rd2], %r4;'));
+    const shape = { grid: [blocks, 1, 1], block: [64, 1, 1], sharedBytes: 0 } as const;
+    const launch = device.launch(kernel, shape, new Uint8Array(BigUint64Array.of(BigInt(address)).buffer));
+    while (launch.run(40).kind === 'fuel') history.checkpoint();
+    const random = new Random('sweep');
+    for (let move = 0; move < 120; move++) {
+      history.seek(random.below(history.present));
+      history.checkpoint();
+      const words = new Int32Array(device.memory.bytes(address, size)!.slice().buffer);
+      const written = (device.memory.unwritten(address, size)[0]?.address ?? address + size) - address;
+      assert.ok(Math.abs(written / 256 - launch.finishedBlocks) <= 1);
+      assert.ok(words.every((word, i) => word === (4 * i < written ? ~i : 0)));
+    }
+    assert.equal(history.oldest, 0);
+  });
+
   it('thins the checkpoints of a long launch, and still reaches its start', () => {
     const { history, load, start, word } = setUp(2 ** 21);
     const launch = start(load(COUNT.replace('100', '20000')), ONE);

@@ -1,4 +1,4 @@
-import type { Launch, Outcome, Warp } from '../../../emulator/index';
+import type { Launch, Warp } from '../../../emulator/index';
 import type { Incident } from '../checks/device-findings';
 import type { Finding, FindingKind } from '../findings';
 import type { Program } from '../program';
@@ -29,7 +29,7 @@ export interface Stage {
   /** Judges an outcome as the first run does. The device must be at its time. */
   review(outcome: Exclude<Happening, { kind: 'finished' | 'reached' }>): StopCause | undefined;
   /** Runs the launch on from the present, until a warp is about to run one of the pcs, or cannot any more. */
-  runAhead(pcs: readonly number[], wanted: Wanted): Promise<Extract<Outcome, { kind: 'trap' }> | undefined>;
+  runAhead(pcs: readonly number[], wanted: Wanted): Promise<Warp | undefined>;
   log(lines: string[]): void;
 }
 

@@ -25,5 +25,5 @@ export async function findArrival(stage: Stage, wanted: Wanted, pcs: readonly nu
     return landOn(first.warp.now!);
   }
   const arrival = launch.end === undefined ? await stage.runAhead(pcs, wanted) : undefined;
-  return arrival && landOn(arrival.warp);
+  return arrival && landOn(arrival);
 }

@@ -70,6 +70,18 @@ export class Timeline {
     while (!this.history.seek(time, this.slices.fuel, !passed));
   }
 
+  /** Says whether it got there before it was cancelled anew. */
+  async tryToSeek(time: number): Promise<boolean> {
+    this.cancelled = false;
+    try {
+      await this.seek(time);
+      return true;
+    } catch (error) {
+      if (error instanceof Cancelled) return false;
+      throw error;
+    }
+  }
+
   /** Goes to where a launch's fault has just happened. */
   async seekFault(time: number): Promise<void> {
     await this.seek(time, true);

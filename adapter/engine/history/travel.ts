@@ -1,15 +1,15 @@
-import type { Launch, Outcome, ReplayOutcome } from '../../../emulator/index';
+import type { Device, Launch, ReplayOutcome } from '../../../emulator/index';
 import { messageOf, UserError } from '../../errors';
 import { drainOutput } from '../../host/index';
 import type { Finding } from '../findings';
-import { hasLane } from '../lanes';
 import { Progress } from '../progress';
 import type { Run, RunOwner } from '../run';
 import type { Happening } from '../session';
 import type { Stop, StopCause } from '../stop';
 import { HOST, threadOf } from '../threads';
 import { hostStopAt, knownStops, type PastStop } from './past-stops';
-import { isWanted, type Landing, type Mark, type Stage, type Verdict, type Wanted } from './stage';
+import { Scout } from './scout';
+import type { Landing, Mark, Stage, Verdict } from './stage';
 import { Cancelled, momentAt, Timeline } from './timeline';
 
 /** What the run was doing when the user left the present. */
@@ -19,25 +19,25 @@ interface Home {
   readonly cause: StopCause | undefined;
 }
 
-/** What came of a search. If it moved, a stop has been announced. */
+/** What came of a search. If it moved, or the launch had to run ahead, a stop has been announced. */
 export interface Answer {
   readonly moved: boolean;
   readonly message: string;
 }
 
-function momentOf({ cause, program }: Stop): number {
+const isHostEvent = (cause: StopCause | undefined): boolean =>
+  cause !== undefined && !cause.thread.warp && ['data breakpoint', 'exception', 'write'].includes(cause.reason);
+
+function momentOf(cause: StopCause, { clock, history }: Device): number {
   // The edge is shown at a line, which may be a little after it.
-  if (cause.reason === 'history edge') return momentAt(program.device.history!.oldest, 'access');
-  const isHost = !cause.thread.warp && cause.reason !== 'exit' && cause.reason !== 'focus';
-  const isAfterAccess = cause.shownAt !== undefined;
-  return momentAt(program.device.clock, isAfterAccess ? 'access' : isHost ? 'host' : 'instruction');
+  if (cause.reason === 'history edge') return momentAt(history!.oldest, 'access');
+  return momentAt(clock, cause.shownAt ? 'access' : isHostEvent(cause) ? 'host' : 'instruction');
 }
 
 /** Run control away from the present. The run itself stays held at its last stop, and the host with it. */
 export class Travel {
   readonly stage: Stage;
-  /** What a launch ran into while it ran ahead for a search. The run takes it when it gets there. */
-  private ahead: Happening | undefined;
+  readonly scout: Scout;
   private readonly timeline: Timeline;
   private readonly marks: Mark[] = [];
   private home: Home | undefined;
@@ -54,12 +54,13 @@ export class Travel {
   ) {
     const { program, traps } = run;
     this.timeline = new Timeline(program.device, traps, new Progress((message) => owner.listener.progress(message)));
+    this.scout = new Scout(run, this.timeline);
     this.stage = {
       ...{ program, traps, timeline: this.timeline, watchpoints: owner.watchpoints, marks: this.marks },
       stopsAt: (kind) => owner.stopsAt(kind),
       stopsIn: (launch) => run.stopsIn(launch),
       review: (outcome) => this.review(outcome),
-      runAhead: (pcs, wanted) => this.runAhead(pcs, wanted),
+      runAhead: (pcs, wanted) => this.scout.find(pcs, wanted),
       log: (lines) => owner.log(lines),
     };
   }
@@ -76,16 +77,6 @@ export class Travel {
     return this.futures;
   }
 
-  get hasRunIntoTrouble(): boolean {
-    return this.ahead !== undefined;
-  }
-
-  takeAhead(): Happening | undefined {
-    const { ahead } = this;
-    this.ahead = undefined;
-    return ahead;
-  }
-
   mark(finding: Finding, incident?: Mark['incident']): void {
     this.marks.push({ time: this.run.program.device.clock, finding, incident });
   }
@@ -100,7 +91,7 @@ export class Travel {
   abandon(): void {
     this.abandoned++;
     this.timeline.cancelled = true;
-    this.home = this.activity = this.ahead = undefined;
+    this.home = this.activity = this.scout.trouble = undefined;
     this.run.traps.interceptor = undefined;
     this.timeline.history.seek(Infinity);
   }
@@ -109,7 +100,7 @@ export class Travel {
   search(work: (before: number) => Promise<Verdict>): Promise<Answer> {
     const stop = this.run.requireStop();
     const wasAway = this.isAway;
-    if (!wasAway) this.leave(stop);
+    if (!wasAway) this.leave();
     this.activity = 'searching';
     this.run.stop = undefined;
     return this.timeline.during(() => this.conduct(stop, wasAway, work));
@@ -119,7 +110,7 @@ export class Travel {
   move(work: (before: number) => Promise<Landing>): void {
     const stay = (message: string): void => {
       const { stop } = this.run;
-      if (stop) this.run.announce({ ...stop.cause, reason: 'pause', breakpointIds: undefined, message });
+      if (stop) this.run.show({ ...stop.cause, reason: 'pause', breakpointIds: undefined, message });
     };
     this.search(work).then(
       ({ moved, message }) => moved || stay(message),
@@ -130,30 +121,11 @@ export class Travel {
   /** Runs forward until something stops it, or the present is reached and the run goes on by itself. */
   async replay(interrupted: () => boolean, arrive: () => void): Promise<void> {
     const { run, timeline } = this;
-    const [home, isAtFinding] = [this.home!, run.stop?.cause.finding !== undefined];
-    let hostStops: PastStop[] | undefined;
+    const home = this.home!;
     this.activity = 'replaying';
     run.stop = undefined;
-    const start = run.program.device.clock;
-    const next = async (): Promise<Landing | undefined> => {
-      for (;;) {
-        const outcome = await timeline.replay(run.traps.step, interrupted);
-        if (outcome.kind === 'present') return undefined;
-        if (outcome.kind === 'launch') {
-          run.pass(timeline.history.launch);
-          const landing = await hostStopAt((hostStops ??= knownStops(this.stage)), run.program.device.clock);
-          if (landing) return landing;
-        } else if (
-          outcome.kind !== 'reached' &&
-          !(isAtFinding && isFinding(outcome) && run.program.device.clock === start)
-        ) {
-          const cause = this.review(outcome);
-          if (cause) return { cause };
-        }
-      }
-    };
     try {
-      const landing = await timeline.during(next);
+      const landing = await timeline.during(() => this.nextStop(home, interrupted));
       this.activity = undefined;
       if (landing) return this.land(landing);
     } catch (error) {
@@ -168,10 +140,34 @@ export class Travel {
     else arrive();
   }
 
-  private leave({ cause }: Stop): void {
-    const { launch } = this.run.threads;
-    const isLasting = launch
-      ? cause.reason === 'exception' && (launch.failure ?? !cause.finding)
+  /** Undefined at the present. */
+  private async nextStop(home: Home, interrupted: () => boolean): Promise<Landing | undefined> {
+    const { run, timeline } = this;
+    const { device } = run.program;
+    const [start, isAtFinding] = [device.clock, run.announced.reason === 'exception' && run.announced.thread.warp];
+    let hostStops: PastStop[] | undefined;
+    const hostStop = (): Promise<Landing | undefined> =>
+      hostStopAt((hostStops ??= knownStops(this.stage)), device.clock);
+    for (;;) {
+      const outcome = await timeline.replay(run.traps.step, interrupted);
+      if (outcome.kind === 'present')
+        return home.launch || isHostEvent(home.cause) || device.clock === start ? undefined : hostStop();
+      if (outcome.kind === 'launch') {
+        run.pass(timeline.history.launch);
+        const landing = await hostStop();
+        if (landing) return landing;
+      } else if (outcome.kind !== 'reached' && !(isAtFinding && isFinding(outcome) && device.clock === start)) {
+        const cause = this.review(outcome);
+        if (cause) return { cause };
+      }
+    }
+  }
+
+  private leave(): void {
+    const { threads, announced: cause } = this.run;
+    const { launch } = threads;
+    const isLasting = cause.thread.warp
+      ? cause.reason === 'exception' && (launch!.failure ?? !cause.finding)
       : cause.reason !== 'pause' && (cause.reason !== 'exit' || this.stopsAtExit);
     this.home = { launch, cause: isLasting ? cause : undefined };
   }
@@ -182,51 +178,40 @@ export class Travel {
     if (!this.home || this.activity || inPast || !launch) return;
     const { clock } = this.run.program.device;
     this.marks.length = this.marks.findLastIndex(({ time }) => time <= clock) + 1;
-    this.home = this.ahead = undefined;
+    this.home = this.scout.trouble = undefined;
     this.futures++;
   }
 
   private async conduct(stop: Stop, wasAway: boolean, work: (before: number) => Promise<Verdict>): Promise<Answer> {
     const { run, timeline, abandoned } = this;
     const { history } = timeline;
-    // A call of a paused host may be on its way.
-    if (!run.threads.launch) await drainOutput();
-    const [before, time, lane, present] = [momentOf(stop), run.program.device.clock, stop.lane, history.present];
+    const { device } = run.program;
     const { launch } = run.threads;
-    const bookmark = history.bookmark();
-    const verdict = await work(before).catch((error: unknown) => {
+    // A call of a paused host may be on its way.
+    if (!launch) await drainOutput();
+    const [time, lane, present, bookmark] = [device.clock, stop.lane, history.present, history.bookmark()];
+    const verdict = await work(momentOf(run.announced, device)).catch((error: unknown) => {
       return error instanceof Cancelled ? 'The search was cancelled.' : { error };
     });
     run.traps.step = undefined;
-    if (abandoned !== this.abandoned) {
-      bookmark.drop();
-      throw new UserError('The program has ended.');
-    }
-    if (typeof verdict !== 'string' && 'cause' in verdict) {
-      bookmark.drop();
-      this.activity = undefined;
-      this.land(verdict);
-      return { moved: true, message: verdict.cause.message ?? '' };
-    }
-    // The way back cannot be given up.
+    const hasLanded = typeof verdict !== 'string' && 'cause' in verdict;
     const wasPresent = !bookmark.inPast && present === history.present;
-    do timeline.cancelled = false;
-    while (
-      !(await timeline.seek(wasPresent ? Infinity : time).then(
-        () => true,
-        () => abandoned !== this.abandoned,
-      ))
-    );
-    this.activity = undefined;
+    // The way back cannot be given up.
+    for (let back = hasLanded; !back && abandoned === this.abandoned;)
+      back = await timeline.tryToSeek(wasPresent ? Infinity : time);
+    const isKept = !hasLanded && abandoned === this.abandoned && (wasPresent || bookmark.inPast);
+    if (isKept) bookmark.restore();
+    else bookmark.drop();
     if (abandoned !== this.abandoned) throw new UserError('The program has ended.');
-    if (wasPresent || bookmark.inPast) {
-      bookmark.restore();
+    this.activity = undefined;
+    if (isKept) {
       if (!wasAway) this.home = undefined;
       run.enter(launch);
       run.stop = stop;
-    } else this.land({ cause: { ...carried(stop.cause), reason: 'goto' }, lane });
-    if (typeof verdict !== 'string') throw verdict.error;
-    return { moved: run.stop !== stop, message: verdict };
+    } else this.land(hasLanded ? verdict : { cause: carried(stop.cause), lane });
+    if (typeof verdict === 'string') return { moved: false, message: verdict };
+    if (hasLanded) return { moved: true, message: verdict.cause.message ?? '' };
+    throw verdict.error;
   }
 
   private land({ cause, lane }: Landing): void {
@@ -251,50 +236,14 @@ export class Travel {
     const fault = outcome.kind === 'fault' && { ...outcome.fault, warp: outcome.fault.warp.now ?? outcome.fault.warp };
     return run.review(launch, { ...outcome, ...(fault && { fault }), finding: mark?.finding });
   }
-
-  /** On the way, breakpoints count and log, and findings are made, but nothing stops it. */
-  private async runAhead(
-    pcs: readonly number[],
-    wanted: Wanted,
-  ): Promise<Extract<Outcome, { kind: 'trap' }> | undefined> {
-    const { run, timeline } = this;
-    const { launch, lane } = wanted;
-    await timeline.seek(Infinity);
-    if (this.ahead || launch.failure || launch.stateOf(wanted.block) === 'ended') return undefined;
-    const start = run.program.symbols.bodyStart(launch.kernel);
-    let warp = launch.blocks.flatMap(({ warps }) => warps).find((other) => isWanted(other, wanted));
-    const accepts = (other: NonNullable<typeof warp>, lanes: number): boolean =>
-      isWanted(other, wanted) && hasLane(lanes, lane);
-    run.enter(launch);
-    run.traps.enabled = true;
-    run.traps.pursue({ pcsIn: () => [start, ...pcs], accepts }, launch);
-    try {
-      for (;;) {
-        // It never arrives, but tells when the lane has exited.
-        const step = warp && { warp, lane, depth: 0, arrived: (): boolean => false };
-        const outcome = await run.advance(launch, step, () => timeline.cancelled);
-        if (outcome.kind === 'fuel') throw new Cancelled();
-        if (outcome.kind === 'step' || outcome.kind === 'finished' || outcome.kind === 'reached') return undefined;
-        if (outcome.kind === 'fault' || outcome.kind === 'unsupported') {
-          this.ahead = outcome;
-          return undefined;
-        }
-        run.review(launch, outcome);
-        if (outcome.kind !== 'trap' || !accepts(outcome.warp, run.traps.arrival!.goal ? -1 : 0)) continue;
-        if (pcs.includes(outcome.pc)) return outcome;
-        warp = outcome.warp;
-      }
-    } finally {
-      run.traps.pursue(undefined);
-    }
-  }
 }
 
 const isFinding = ({ kind }: ReplayOutcome): boolean => kind === 'fault' || kind === 'violation';
 
 /** The same place, in the objects of a later visit. */
-function carried({ thread, shownAt, shownIn }: StopCause): Omit<StopCause, 'reason'> {
+function carried({ thread, shownAt, shownIn }: StopCause): StopCause {
   const warp = thread.warp?.now;
-  if (!warp) return { thread: HOST };
-  return { thread: threadOf(warp), shownAt: shownAt && { ...shownAt, warp }, shownIn: shownIn && { ...shownIn, warp } };
+  if (!warp) return { reason: 'goto', thread: HOST };
+  const shown = { shownAt: shownAt && { ...shownAt, warp }, shownIn: shownIn && { ...shownIn, warp } };
+  return { reason: 'goto', thread: threadOf(warp), ...shown };
 }
