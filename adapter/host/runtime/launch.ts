@@ -10,10 +10,10 @@ import { readingPtx } from '../load';
 import type { Caller } from './caller';
 import type { Context } from './context';
 import type { Child } from './device-runtime/grid';
+import { hasSystemAtomics } from './module-traits';
 import { cooperativeBlocks } from './occupancy';
 import { CudaError, FAULT_STATUS, invalidValue, type Status } from './status';
 import { load, loadWords, WORD } from './struct';
-import { hasSystemAtomics } from './system-atomics';
 
 const LAUNCH_STATUS: Record<LaunchError['reason'], Status> = {
   shape: 'cudaErrorInvalidConfiguration',

@@ -1,11 +1,12 @@
 import { alignUp, type Device, type DeviceFunction, LIMITS } from '../../../emulator/index';
+import { maySyncGrid } from './module-traits';
 
 export const WARP_SIZE = 32;
 /** What the system takes of a multiprocessor's shared memory for each block, in bytes. */
 export const RESERVED_SHARED_BYTES = 1024;
 const SHARED_GRANULE = 128;
 
-export function maxThreadsOf(kernel: DeviceFunction): number {
+function maxThreadsOf(kernel: DeviceFunction): number {
   const bound = kernel.ptx.directives.get('maxntid') ?? kernel.ptx.directives.get('reqntid');
   return Math.min(LIMITS.threadsPerBlock, bound?.reduce((product, extent) => product * extent) ?? Infinity);
 }
@@ -38,6 +39,18 @@ export function cooperativeBlocks(
   return fitting && Math.min(fitting, device.residentBlocks(kernel, threads, dynamicBytes));
 }
 
+/**
+ * The block size that a kernel is said to allow. Programs size a cooperative grid by it, with a block on every
+ * multiprocessor, so large stacks lower it as many registers do on a GPU.
+ */
+export function statedThreads(device: Device, kernel: DeviceFunction): number {
+  const most = maxThreadsOf(kernel);
+  if (!maySyncGrid(kernel)) return most;
+  for (let threads = most; threads > 0; threads = alignUp(threads, WARP_SIZE) - WARP_SIZE)
+    if (device.residentBlocks(kernel, threads, kernel.maxDynamicSharedBytes) >= LIMITS.multiprocessors) return threads;
+  return most;
+}
+
 /** The dynamic shared memory that each of so many blocks on a multiprocessor can have. */
 export function spareSharedBytes(kernel: DeviceFunction, blocks: number): number {
   const share = Math.floor(LIMITS.sharedBytesPerMultiprocessor / blocks / SHARED_GRANULE) * SHARED_GRANULE;
@@ -53,7 +66,7 @@ export async function bestBlockSize(
 ): Promise<{ threads: number; blocks: number }> {
   let best = { threads: 0, blocks: 0 };
   for (
-    let threads = Math.min(limit, maxThreadsOf(kernel));
+    let threads = Math.min(limit, statedThreads(device, kernel));
     threads > 0;
     threads = alignUp(threads, WARP_SIZE) - WARP_SIZE
   ) {

@@ -1,6 +1,6 @@
-import { type DeviceFunction, LIMITS } from '../../../../emulator/index';
+import { type Device, type DeviceFunction, LIMITS } from '../../../../emulator/index';
 import { call } from '../call';
-import { activeBlocks, bestBlockSize, maxThreadsOf, spareSharedBytes } from '../occupancy';
+import { activeBlocks, bestBlockSize, statedThreads, spareSharedBytes } from '../occupancy';
 import { CudaError, invalidValue, unsupported } from '../status';
 
 /** `cudaFuncAttribute`, which has the values of `CUfunction_attribute`. Those between the last two are about clusters. */
@@ -13,7 +13,7 @@ const NO_PREFERENCE = -1;
 const carveouts = new WeakMap<DeviceFunction, number>();
 
 /** In the order of `CUfunction_attribute`. */
-function attributesOf(kernel: DeviceFunction): number[] {
+function attributesOf(device: Device, kernel: DeviceFunction): number[] {
   const { ptx, variables } = kernel.module;
   const constants = [...variables.values()].filter(({ declaration }) => declaration.space === 'const');
   const constantBytes = constants.reduce((total, { declaration }) => total + declaration.size, 0);
@@ -21,12 +21,12 @@ function attributesOf(kernel: DeviceFunction): number[] {
   const architectures = [Number(/\d+/.exec(ptx.target[0])), major * 10 + minor];
   const sizes = [kernel.staticSharedBytes, constantBytes, kernel.localBytes];
   const settings = [kernel.maxDynamicSharedBytes, carveouts.get(kernel) ?? NO_PREFERENCE];
-  return [maxThreadsOf(kernel), ...sizes, NOMINAL_REGISTERS, ...architectures, 0, ...settings];
+  return [statedThreads(device, kernel), ...sizes, NOMINAL_REGISTERS, ...architectures, 0, ...settings];
 }
 
 /** `cudaFuncAttributes` */
-export function functionAttributes(kernel: DeviceFunction): Int32Array {
-  const [threads, shared, constant, local, ...rest] = attributesOf(kernel);
+export function functionAttributes(device: Device, kernel: DeviceFunction): Int32Array {
+  const [threads, shared, constant, local, ...rest] = attributesOf(device, kernel);
   const fields = new Int32Array(FUNCTION_ATTRIBUTES_BYTES / 4);
   fields.set([shared, 0, constant, 0, local, 0, threads, ...rest]);
   return fields;
@@ -100,14 +100,14 @@ export const KERNEL_CALLS = {
   ),
 
   cudaFuncGetAttributes: call({ result: 'pointer', kernel: 'pointer' }, ({ result, kernel }, context, caller) =>
-    caller.set(result, functionAttributes(context.kernel(kernel))),
+    caller.set(result, functionAttributes(context.device, context.kernel(kernel))),
   ),
 
   cuFuncGetAttribute: call(
     { result: 'pointer', attribute: 'int', kernel: 'pointer' },
     ({ result, attribute, kernel }, context, caller) => {
       if (attribute < 0 || attribute > ATTRIBUTE.last) throw invalidValue(`there is no attribute ${attribute}`);
-      caller.setInt(result, attributesOf(context.kernel(kernel)).at(attribute) ?? 0);
+      caller.setInt(result, attributesOf(context.device, context.kernel(kernel)).at(attribute) ?? 0);
     },
   ),
 

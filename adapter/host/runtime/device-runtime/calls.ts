@@ -137,7 +137,7 @@ export const DEVICE_RUNTIME: DeviceCalls = {
     checkAttribute(attribute);
     return deviceAttribute(attribute);
   }),
-  FuncGetAttributes: (call) => call.set(call.word(), functionAttributes(call.kernel())),
+  FuncGetAttributes: (call) => call.set(call.word(), functionAttributes(call.context.device, call.kernel())),
   OccupancyMaxActiveBlocksPerMultiprocessor: occupancy,
   OccupancyMaxActiveBlocksPerMultiprocessorWithFlags: occupancy,
 };
