@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
 import { needsCompiler } from '../support/compiler';
 import { program, withEditor, type Editor } from '../support/dap';
 import { Random } from '../support/random';
@@ -222,6 +223,19 @@ describe('going back in time', () => {
     await editor.go();
     assert.equal(await editor.print('rounds'), '4');
     assert.match(await editor.go('reverseContinue'), /^exception .* @refused$/);
+  });
+
+  it('holds a paused host that keeps making calls', async () => {
+    await editor.load(culprits, { args: ['busy'] });
+    await editor.ask('configurationDone');
+    while (!editor.output('stdout')) await editor.nextEvent('output');
+    for (let round = 0; round < 3; round++) {
+      await editor.go('pause');
+      assert.match(await editor.go('stepBack'), /^step in spin/);
+      assert.equal(await editor.print('*out'), `${1 + 4}`);
+      await editor.ask('continue', { threadId: 1 });
+      await setTimeout(50);
+    }
   });
 
   it('stops at the edge when the oldest part has been dropped', async () => {

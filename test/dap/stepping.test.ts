@@ -133,7 +133,7 @@ describe('stepping', () => {
     await stopOnceAt('if', 9);
     await assert.rejects(editor.ask('warpstep/focus', { lane: 32 }), /no lane 32/);
     await assert.rejects(editor.ask('warpstep/focus', { thread: [64, 0, 0] }), /no thread \(64,0,0\)/);
-    await assert.rejects(editor.ask('warpstep/focus', { block: [1, 0, 0] }), /has not started/);
+    await assert.rejects(editor.ask('warpstep/focus', { block: [9, 0, 0] }), /no block \(9,0,0\)/);
     assert.equal(await editor.print('t'), '9');
   });
 });

@@ -44,6 +44,11 @@ int main(int, char **arguments) {
   if (which == 'o') overrun<<<1, 1>>>(out, 8);
   if (which == 's') spin<<<1, 32>>>(out, 3000000);
   for (int i = 0; which == 'm' && i < 1500; i++) spin<<<1, 1>>>(out, i % 5);
+  if (which == 'b') {
+    spin<<<1, 1>>>(out, 3);
+    puts("busy");
+    for (volatile int i = 0;; i = 1) cudaMemset(data, 1, 4);
+  }
   if (which == 'a') {
     spin<<<1, 1>>>(out, 3);
     cudaMemset(nullptr, 0, 4); // @refused
