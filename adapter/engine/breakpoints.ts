@@ -200,6 +200,7 @@ export class Breakpoints {
 
   moduleLoaded(program: Program, module: Module): void {
     this.update((breakpoint) => (breakpoint.onDevice = breakpoint.extend(program, module)));
+    this.placeOnHost();
   }
 
   /** The files that hold a line breakpoint. */

@@ -12,6 +12,7 @@ import type { Answer } from './history/travel';
 import { listAllocations, type AllocationInfo } from './host/allocation-list';
 import type { CallFilter, CallRecord } from './host/calls';
 import { hostMemory } from './host/memory';
+import { HostValue } from './host/values';
 import type { MemoryView } from './memory';
 import type { BreakpointSite } from './placement';
 import type { Program, StackFrame } from './program';
@@ -302,6 +303,8 @@ export class Debugger {
 
   /** Throws `UserError` with the reason if the value cannot be watched. */
   targetOfValue(value: Value, frame = this.stop.frame(), size?: number): WatchTarget {
+    if (value instanceof HostValue && value.pointsTo === undefined)
+      throw new UserError(`${value.name} is in the host's memory. Only the device's can be watched.`);
     // A copy by the host has no variables, and is described in the names that are known now.
     labelBuffers(this.stop.program, this.stop.stack());
     return targetOfValue(this.stop.program, frame.code?.frame, value, size);

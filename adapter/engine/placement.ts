@@ -39,7 +39,7 @@ export function place(program: Program, module: Module, site: BreakpointSite): P
 /** The pcs of a site in all the code that is loaded. Throws `UserError` if there are none. */
 export function placeEverywhere(program: Program, site: BreakpointSite): number[] {
   const placements = nearestOf(program.modules.flatMap((module) => place(program, module, site) ?? []));
-  if (placements.length === 0) throw new UserError(whyNotPlaced(program, site));
+  if (placements.length === 0) throw new UserError(whyNotPlaced(program, site, 'device code'));
   return placements.flatMap(({ pcs }) => pcs);
 }
 
@@ -72,13 +72,13 @@ function placeInPtx(module: Module, line: number): Placement | undefined {
   return undefined;
 }
 
-export function whyNotPlaced(program: Program, site: BreakpointSite): string {
-  if ('functionName' in site) return `No kernel, function or CUDA call is named ${site.functionName}.`;
+export function whyNotPlaced(program: Program, site: BreakpointSite, code = 'code'): string {
+  if ('functionName' in site) return `No function in the program's ${code} is named ${site.functionName}.`;
   if ('address' in site) return `There is no instruction at ${formatAddress(site.address)} that can ever run.`;
   if (/\.ptx$/i.test(site.path)) return 'This line is in no function of the PTX that is running.';
   const known = program.modules.some((module) => namesOf(program, module, site.path).length > 0);
-  if (known) return 'This line has no code.';
+  if (known) return `This line has no ${code}.`;
   const bare = program.modules.every(({ ptx }) => ptx.files.size === 0);
-  if (bare) return 'No code with line information comes from this file. If it has any, build it with nvcc -g -G.';
-  return 'No code comes from this line of this file.';
+  if (bare) return `No ${code} with line information is on this line. If there is any, build it with nvcc -g -G.`;
+  return `No ${code} comes from this line of this file.`;
 }

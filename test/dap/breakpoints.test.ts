@@ -31,13 +31,13 @@ describe('breakpoints', () => {
     assert.equal(await editor.print('rounds'), '3');
   });
 
-  it('stay unverified in host code, with the reason', async () => {
+  it('stay unverified in host code with no gdb, and give the reason', async () => {
     await editor.load(flow);
     const set = await editor.breakAt(flow, ['host', 'launch']);
     assert.equal(await editor.go('configurationDone'), 'exited 0');
     for (const { verified, message } of set.map((breakpoint) => editor.latest(breakpoint))) {
       assert.equal(verified, false);
-      assert.match(message!, /not in host code/);
+      assert.match(message!, /host code needs gdb/);
     }
   });
 
@@ -129,7 +129,7 @@ describe('breakpoints', () => {
     const set = (await editor.ask('setFunctionBreakpoints', { breakpoints })).breakpoints;
     assert.equal(await editor.go('configurationDone'), 'function breakpoint in bump @bump');
     assert.equal(await editor.go(), 'function breakpoint in halve @halve');
-    assert.match(editor.latest(set[2]).message!, /No kernel or device function is named report/);
+    assert.match(editor.latest(set[2]).message!, /host code needs gdb/);
   });
 
   it('stop once at the entry of each kernel', async () => {

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith } from '../support/cli';
 import { needsCompiler } from '../support/compiler';
-import { NO_GDB, program, withEditor, type Editor } from '../support/dap';
+import { program, withEditor, type Editor } from '../support/dap';
 
 const moods = program('moods.cu');
 const square = program('square.ptx');
@@ -102,7 +102,7 @@ describe('a debug session', () => {
 
   it('pauses the host, and steps from there to the next kernel', async () => {
     const signal = join(folderWith(), 'go');
-    await editor.load(moods, { args: ['wait', signal], env: NO_GDB });
+    await editor.load(moods, { args: ['wait', signal] });
     await editor.ask('configurationDone');
     await hostPid();
     assert.equal(await editor.go('pause'), 'pause in host code');
@@ -126,7 +126,7 @@ describe('a debug session', () => {
   }
 
   it('says how the host crashed', async () => {
-    assert.equal(await editor.debug(moods, [], { args: ['crash'], env: NO_GDB }), 'exited 139');
+    assert.equal(await editor.debug(moods, [], { args: ['crash'] }), 'exited 139');
     assert.match(editor.output('console'), /SIGSEGV/);
   });
 

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { folderWith } from '../support/cli';
 import { needsCompiler, needsGdb } from '../support/compiler';
-import { Marked, NO_GDB, withEditor, type Editor } from '../support/dap';
+import { Marked, withEditor, type Editor } from '../support/dap';
 import { allEnded, childrenOf, HOST } from './support';
 
 describe('host code through DAP', () => {
   needsCompiler();
   needsGdb();
   let editor: Editor;
-  withEditor((opened) => (editor = opened));
+  withEditor((opened) => (editor = opened), { gdb: true });
   const children = () => childrenOf(editor.adapter.pid!);
 
   it('stops in main, and steps over, into and out of calls', async () => {
@@ -79,6 +79,16 @@ describe('host code through DAP', () => {
     assert.equal(editor.output('console'), 'x=0\nx=1\nx=2\nx=3\n');
   });
 
+  it("tests a condition against the device's memory", async () => {
+    assert.equal(
+      await editor.debug(HOST, { launch: { condition: 'job.data[1] == 3' } }),
+      'breakpoint in launch @launch',
+    );
+    assert.deepEqual(await editor.backtrace(), ['launch @launch', 'main @again']);
+    await editor.breakAt(HOST, { print: { condition: 'launches == 2' } });
+    assert.equal(await editor.go(), 'breakpoint in main @print');
+  });
+
   it("starts gdb only for a look at the host's stack, when the breakpoints are in kernels", async () => {
     await editor.load(HOST);
     await editor.breakAt(HOST, ['store']);
@@ -89,6 +99,15 @@ describe('host code through DAP', () => {
     assert.deepEqual(await editor.backtrace(1), ['launch @launch', 'main @call']);
     assert.deepEqual(Object.keys(children()).sort(), ['gdb', 'host']);
     assert.equal(await editor.go(), 'function breakpoint in scale @kernel');
+  });
+
+  it("shows the host's stack at a watched copy, and refuses to watch the host's memory", async () => {
+    await editor.debug(HOST, ['upload']);
+    await assert.rejects(editor.watch('sum'), /host's memory/);
+    await editor.watch('device[2]');
+    assert.equal(await editor.go(), 'data breakpoint in main @upload');
+    assert.equal(await editor.go('next'), 'step in main @job');
+    assert.equal(await editor.go(), 'data breakpoint in scale @store');
   });
 
   it('stops at a crash, and explains a device pointer', async () => {
@@ -151,7 +170,7 @@ describe('the host program with no gdb', () => {
   withEditor((opened) => (editor = opened));
 
   it('leaves a host breakpoint unverified with the reason, and debugs kernels', async () => {
-    await editor.load(HOST, { env: NO_GDB, args: ['crash'] });
+    await editor.load(HOST, { args: ['crash'] });
     const [first] = await editor.breakAt(HOST, ['first', 'twice']);
     assert.equal(await editor.go('configurationDone'), 'breakpoint in twice @twice');
     assert.equal(editor.latest(first).verified, false);
@@ -163,7 +182,7 @@ describe('the host program with no gdb', () => {
   });
 
   it('stops at calls by name, at launches and at failures, and lists calls and allocations', async () => {
-    await editor.load(HOST, { env: NO_GDB, args: ['fail'] });
+    await editor.load(HOST, { args: ['fail'] });
     const breakpoints = [
       { name: 'cudaMalloc*', condition: 'size == 12' },
       { name: 'cudaMemcpy', hitCondition: '1' },
@@ -198,7 +217,7 @@ describe('the host program with no gdb', () => {
   });
 
   it('reads what is typed in the Debug Console', async () => {
-    await editor.load(HOST, { env: NO_GDB, args: ['read'] });
+    await editor.load(HOST, { args: ['read'] });
     await editor.ask('configurationDone');
     while (!editor.output('console').includes('waiting for input')) await setTimeout(20, undefined, { ref: false });
     for (const expression of ['100 200', '-exec input end'])

@@ -50,7 +50,7 @@ int main(int argc, char **argv) {
   cudaMallocManaged(&shared, 12); // @managed
   shared[1] = 7;
   cudaMemcpy(device, host.data(), 16, cudaMemcpyHostToDevice); // @upload
-  Job job = {4, 1.5f, device};
+  Job job = {4, 1.5f, device}; // @job
   launch(job); // @call
   launch(job); // @again
   if (mode == "crash") printf("%f\n", device[2]); // @crash

@@ -34,7 +34,7 @@ export function program(name: string): Marked {
   return new Marked(join(__dirname, '../dap/programs', name));
 }
 
-/** The `env` of a launch on a machine that has no gdb. */
+/** The environment of a machine that has no gdb. */
 export const NO_GDB = { WARPSTEP_GDB: '/nowhere/gdb' };
 
 const EVENTS = ['stopped', 'terminated', 'exited', 'output', 'breakpoint', 'continued', 'invalidated'];
@@ -43,13 +43,17 @@ const PROGRESS_EVENTS = ['progressStart', 'progressUpdate', 'progressEnd'];
 /** Drives the built `warpstep dap` as an editor does, and answers in the terms that its user sees. */
 export class Editor extends DebugClient {
   readonly events: DebugProtocol.Event[] = [];
-  readonly adapter = spawn(process.execPath, [WARPSTEP, 'dap'], { env: TEST_ENV, stdio: ['pipe', 'pipe', 'inherit'] });
-  readonly closed = once(this.adapter, 'close');
+  readonly adapter;
+  readonly closed;
   lastStop!: DebugProtocol.StoppedEvent['body'];
   private eventsSeen = 0;
 
-  constructor() {
+  /** It finds no gdb unless asked to, so that a test gives the same result on any machine. */
+  constructor({ gdb = false } = {}) {
     super('', '', 'warpstep');
+    const env = { ...TEST_ENV, ...(!gdb && NO_GDB) };
+    this.adapter = spawn(process.execPath, [WARPSTEP, 'dap'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+    this.closed = once(this.adapter, 'close');
     this.connect(this.adapter.stdout, this.adapter.stdin);
     for (const name of [...EVENTS, ...PROGRESS_EVENTS]) {
       this.on(name, (event) => {
@@ -207,8 +211,8 @@ function describe({ name, source, line }: DebugProtocol.StackFrame): string {
 }
 
 /** Call inside a `describe`: `use` is given a new editor before each test. */
-export function withEditor(use: (editor: Editor) => void): void {
+export function withEditor(use: (editor: Editor) => void, options?: { gdb: boolean }): void {
   let editor: Editor | undefined;
-  beforeEach(() => use((editor = new Editor())));
+  beforeEach(() => use((editor = new Editor(options))));
   afterEach(() => editor?.close());
 }

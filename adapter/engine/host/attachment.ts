@@ -70,6 +70,10 @@ export class Attachment {
     return this.attached?.breakpoints.hit(numbers, thread) ?? [];
   }
 
+  isTestedByGdb(breakpoint: Breakpoint): boolean {
+    return this.attached?.breakpoints.conditionOf(breakpoint) !== undefined;
+  }
+
   /** For when the program has ended. Resolves once gdb has gone. */
   async close(): Promise<void> {
     if (this.attached) this.closing.push(this.attached.place.inferior.gdb.close());

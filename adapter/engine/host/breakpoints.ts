@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { GdbRefusal, quote } from '../../host/index';
 import type { Breakpoint, HostStatus } from '../breakpoints';
 import { isNamed, type BreakpointSite } from '../placement';
+import { mayReadDevice } from './frame';
 import { isInStub, type HostPlace } from './place';
 import { isOwnFrame } from './stack';
 
@@ -27,12 +28,14 @@ export class HostBreakpoints {
 
   /** Whether `update` would change anything. */
   differ(wanted: readonly Breakpoint[]): boolean {
-    return wanted.length !== this.inserted.size || wanted.some((one) => this.inserted.get(one)?.key !== keyOf(one));
+    return (
+      wanted.length !== this.inserted.size || wanted.some((one) => this.inserted.get(one)?.key !== this.keyOf(one))
+    );
   }
 
   update(wanted: readonly Breakpoint[]): void {
     for (const [breakpoint, { key, number }] of this.inserted) {
-      if (wanted.includes(breakpoint) && key === keyOf(breakpoint)) continue;
+      if (wanted.includes(breakpoint) && key === this.keyOf(breakpoint)) continue;
       if (number) this.place.inferior.gdb.ask(`-break-delete ${number}`);
       this.inserted.delete(breakpoint);
     }
@@ -58,11 +61,21 @@ export class HostBreakpoints {
     });
   }
 
+  /** The condition, if gdb tests it. One that may read the device's memory is left to a frame, which is slower. */
+  conditionOf({ request: { condition } }: Breakpoint): string | undefined {
+    return condition?.trim() && !mayReadDevice(this.place, condition) ? condition : undefined;
+  }
+
+  private keyOf(breakpoint: Breakpoint): string {
+    return JSON.stringify([this.conditionOf(breakpoint), breakpoint.request.disabled]);
+  }
+
   private insert(breakpoint: Breakpoint): Inserted {
     const { gdb } = this.place.inferior;
-    const { site, condition, disabled } = breakpoint.request;
-    const key = keyOf(breakpoint);
-    const options = `${disabled ? '-d ' : ''}${condition?.trim() ? `-c ${quote(condition)} ` : ''}`;
+    const { site, disabled } = breakpoint.request;
+    const condition = this.conditionOf(breakpoint);
+    const key = this.keyOf(breakpoint);
+    const options = `${disabled ? '-d ' : ''}${condition ? `-c ${quote(condition)} ` : ''}`;
     try {
       type Answer = { bkpt: Location & { locations?: Location[] } };
       const { bkpt } = gdb.ask<Answer>(`-break-insert -f ${options}${this.locationOf(site)}`);
@@ -103,8 +116,4 @@ export class HostBreakpoints {
       source: program.sources.spell({ path: mapPath(fullname!), line: Number(line), column: 0 }),
     };
   }
-}
-
-function keyOf({ request: { condition, disabled } }: Breakpoint): string {
-  return JSON.stringify([condition, disabled]);
 }

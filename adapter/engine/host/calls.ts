@@ -1,10 +1,10 @@
 import type { Launch } from '../../../emulator/index';
-import { messageOf } from '../../errors';
 import type { ApiCall, CallFailure, CallSite, CudaProcess } from '../../host/index';
 import type { Viewpoint } from '../../symbols/index';
 import type { Breakpoint } from '../breakpoints';
 import type { StopCause } from '../stop';
 import { HOST } from '../threads';
+import { stoppingAmong } from './arrivals';
 import { decodeArguments, isLaunch, type CallArgument } from './call-arguments';
 
 /** Stops that are switched on and off like those for findings. */
@@ -91,8 +91,8 @@ export class Calls {
     this.open.push({ record, call, traced: false });
     if (this.untilUntraced-- > 0) await this.trace();
     const named = this.owner.breakpoints().filter((one) => one.calls.has(call.name) && !one.request.disabled);
-    const excuses: string[] = [];
-    const breakpointIds = named.flatMap((one) => (this.stops(one, record, excuses) ? one.status.id : []));
+    const { stopping, excuses } = stoppingAmong(named, this.owner.viewpoint(record), this.owner);
+    const breakpointIds = stopping.map(({ status }) => status.id);
     if (breakpointIds.length > 0)
       await this.stop([record.text, ...excuses], { reason: 'function breakpoint', breakpointIds });
     else if (this.owner.stopsAt('launch') && isLaunch(call)) await this.stop([record.text], { reason: 'launch' });
@@ -105,18 +105,6 @@ export class Calls {
       await this.stop([`${record.text} failed with ${failure.error}: ${failure.cause}`], { reason: 'failed call' });
     }
     this.open.pop();
-  }
-
-  private stops({ trigger }: Breakpoint, record: CallRecord, excuses: string[]): boolean {
-    const viewpoint = this.owner.viewpoint(record);
-    try {
-      if (!trigger?.holdsIn([viewpoint]) || !trigger.hitOnHost()) return false;
-    } catch (error) {
-      excuses.push(trigger!.excuse(messageOf(error)));
-      return true;
-    }
-    if (trigger.logs) this.owner.log([trigger.logLine(viewpoint)]);
-    return !trigger.logs;
   }
 
   private async trace(): Promise<void> {

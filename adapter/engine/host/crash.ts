@@ -14,7 +14,8 @@ const CAUSES: Partial<Record<NodeJS.Signals, string>> = {
 function describeAccess(address: number, program: Program, cuda: CudaProcess | undefined): string {
   if (address < PAGE_BYTES) return 'Host code used a null or invalid pointer';
   const at = formatAddress(address);
-  if (!isDeviceOnly(cuda, address)) return `Host code touched ${at}, which it may not`;
+  if (!isDeviceOnly(cuda, address))
+    return `Host code touched ${at}, which it may not: a pointer is invalid, or the stack has overflowed`;
   const allocation = program.device.memory.find(address);
   if (!allocation)
     return `Host code touched ${at}, which is CUDA memory that has been freed or lies outside an allocation`;

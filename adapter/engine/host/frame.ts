@@ -13,6 +13,18 @@ const DEREFERENCES = /\[|->|(^|[^\w\s)\]])\s*\*/;
 const PATH = /(?<![\w.$>'"]|::)[A-Za-z_]\w*(?:(?:\.|->)\w+|\[\w+\])*|(?<=[^-]>)[A-Za-z_]\w*/g;
 const PATH_STEP = /^\w+|(?:\.|->)\w+|\[\w+\]/g;
 
+/** The host has a stand-in for each of these, which holds nothing. */
+function deviceVariables({ program, cuda }: HostPlace): Set<string> {
+  const variables = (['global', 'const'] as const).flatMap((space) => program.viewpoint().variables(space));
+  return new Set(variables.flatMap(({ name, memory }) => (memory && isDeviceOnly(cuda, memory.address) ? name : [])));
+}
+
+/** False says that gdb can evaluate it alone. */
+export function mayReadDevice(place: HostPlace, text: string): boolean {
+  const variables = deviceVariables(place);
+  return DEREFERENCES.test(text) || (text.match(/\w+/g) ?? []).some((word) => variables.has(word));
+}
+
 /** One call in a host thread. It is valid until the process runs again. */
 export class HostFrame implements Viewpoint, Origin {
   private readonly scope: string;
@@ -119,9 +131,7 @@ export class HostFrame implements Viewpoint, Origin {
   /** Undefined if the expression reads nothing of the device's. */
   private forDevice(text: string): string | undefined {
     const locals = new Set([...this.names(true), ...this.names(false)]);
-    // The host has a stand-in for each of these, which holds nothing.
-    const variables = [...this.device.variables('global'), ...this.device.variables('const')];
-    const onDevice = new Set(variables.flatMap(({ name, memory }) => (this.isDeviceOnly(memory?.address) ? name : [])));
+    const onDevice = deviceVariables(this.place);
     const dereferences = DEREFERENCES.test(text);
     let reads = dereferences && (text.match(/\b0x[\da-f]+/gi) ?? []).some((hex) => this.isDeviceOnly(Number(hex)));
     const fill = (path: string): string => {

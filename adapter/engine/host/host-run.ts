@@ -8,13 +8,14 @@ import {
   type Halt,
   type HostObserver,
 } from '../../host/index';
-import { ExpressionError, type Viewpoint } from '../../symbols/index';
+import { ExpressionError, type Value, type Viewpoint } from '../../symbols/index';
 import type { LaunchAttributes } from '../attributes';
 import type { StackFrame } from '../program';
 import type { Run, RunOwner } from '../run';
 import type { StepKind } from '../stepping';
 import type { StopCause } from '../stop';
 import { HOST, type Thread } from '../threads';
+import { stoppingAmong } from './arrivals';
 import { Attachment } from './attachment';
 import { Calls, type CallRecord } from './calls';
 import { describeCrash } from './crash';
@@ -224,15 +225,19 @@ export class HostRun implements HostObserver {
   private review({ thread, trapped, breakpoints }: Halt): StopCause | undefined {
     this.stoppedThread = thread;
     if (trapped) return { reason: 'pause', thread: HOST, message: 'The program raised SIGTRAP.' };
-    const stopping = this.gdb.hit(breakpoints, thread).filter(({ trigger }) => {
-      if (!trigger?.hitOnHost()) return false;
-      if (trigger.logs) this.owner.log([trigger.logLine(this.stack(HOST)![0].host!)]);
-      return !trigger.logs;
-    });
+    const frame = { evaluate: (text: string): Value => this.stack(HOST)![0].host!.evaluate(text) };
+    const { stopping, excuses } = stoppingAmong(this.gdb.hit(breakpoints, thread), frame, this.owner, (one) =>
+      this.gdb.isTestedByGdb(one),
+    );
     this.owner.breakpoints.placeOnHost();
     if (stopping.length === 0) return undefined;
     const reason = stopping.some(({ request }) => 'path' in request.site) ? 'breakpoint' : 'function breakpoint';
-    return { reason, thread: HOST, breakpointIds: stopping.map(({ status }) => status.id) };
+    return {
+      reason,
+      thread: HOST,
+      message: excuses.join('\n') || undefined,
+      breakpointIds: stopping.map(({ status }) => status.id),
+    };
   }
 
   private proceed({ inferior }: HostPlace): StopCause | undefined {

@@ -28,7 +28,7 @@ export interface Origin {
 /** A container that is not constructed yet can claim any length. */
 const MOST_SCRIPTED_CHILDREN = 10_000;
 /** For one that does not say how long it is, and has to be walked. */
-const MOST_COUNTED_CHILDREN = 200;
+const MOST_COUNTED_CHILDREN = 2000;
 const POINTER = /^(?:const |volatile )*(.*\S)\s*\*(?: const| volatile| restrict| __restrict__)*$/;
 const ARRAY = /^[^(]*?\[(\d+)\]/;
 
@@ -182,7 +182,11 @@ export class HostValue implements Value {
   private allMembers(): Value[] {
     const { dynamic, numchild, displayhint } = this.object;
     const hasNone = dynamic ? displayhint === 'string' : numchild === '0';
-    return (this.members ??= hasNone ? [] : this.list(this.object, 0, dynamic ? MOST_COUNTED_CHILDREN : undefined));
+    if (this.members || hasNone) return this.members ?? [];
+    const all = this.list(this.object, 0, dynamic ? MOST_COUNTED_CHILDREN : undefined);
+    // The keys and the values of a map come in turn.
+    const entries = (): Value[] => all.flatMap((one, i) => (i % 2 === 1 ? renamed(one, `[${all[i - 1].text()}]`) : []));
+    return (this.members = displayhint === 'map' ? entries() : all);
   }
 
   /** gdb groups the members of a class under `public` and the like, which have no type. */
