@@ -48,10 +48,11 @@ export class ConfigurationProvider implements vscode.DebugConfigurationProvider 
     const configuration = { ...given, cwd: resolve(folder?.uri.fsPath ?? '', cwd) };
 
     const needsNvcc = [program].flat().some((path) => typeof path === 'string' && extname(path) === '.cu');
-    if (needsNvcc && reportMissingCompiler(given.env)) return undefined;
+    const isOneKernel = KERNEL_ATTRIBUTES.some((name) => name in given);
+    if (needsNvcc && !isOneKernel && reportMissingCompiler(given.env)) return undefined;
 
     const isPtx = typeof program === 'string' && extname(program) === '.ptx';
-    if (!isPtx || KERNEL_ATTRIBUTES.some((name) => name in given)) return configuration;
+    if (!isPtx || isOneKernel) return configuration;
     const launch = await askForLaunch(resolve(configuration.cwd, program), this.memory);
     return launch && { ...configuration, ...launch };
   }

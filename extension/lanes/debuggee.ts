@@ -60,8 +60,11 @@ export class Debuggee implements vscode.Disposable {
     message: Partial<DebugProtocol.Event> & Partial<DebugProtocol.Response>,
   ): void {
     const { event, command = '', success } = message;
-    if (event === 'stopped') void this.look(session, undefined);
-    else if (session !== this.session) return;
+    if (event === 'stopped') {
+      // However long the answer takes, the program is no longer running.
+      clearTimeout(this.timer);
+      void this.look(session, undefined);
+    } else if (session !== this.session) return;
     else if (event === 'invalidated') void this.look(session, this.frameId);
     else if (event === 'continued' || (success && RESUMING.has(command))) {
       this.turn++;
@@ -76,7 +79,6 @@ export class Debuggee implements vscode.Disposable {
     const answer = await session.customRequest('warpstep/blockMap', { frameId }).then(undefined, () => undefined);
     if (!answer && frameId !== undefined && turn === this.turn) return this.look(session, undefined);
     if (!answer || turn !== this.turn) return;
-    clearTimeout(this.timer);
     [this.session, this.frameId, this.map, this.activity] = [session, frameId, answer.map, 'stopped'];
     this.emitter.fire();
   }

@@ -76,16 +76,22 @@ describe('VS Code, with the views', function () {
 
   /** The palette's first entry is not always the one that was typed. */
   async function run(title: string): Promise<void> {
-    await editor.page.keyboard.press('F1');
-    await choose(`>${title}`, title);
+    // An editor that is still opening takes the keyboard, which closes the palette.
+    await editor.until(async () => {
+      await editor.page.keyboard.press('F1');
+      return choose(`>${title}`, title, 5000).then(
+        () => true,
+        () => false,
+      );
+    }, `the command ${title}`);
   }
 
-  async function choose(text: string, entry: string): Promise<void> {
-    await editor.page.locator('.quick-input-box input').fill(text);
+  async function choose(text: string, entry: string, timeout?: number): Promise<void> {
+    await editor.page.locator('.quick-input-box input').fill(text, { timeout });
     await editor.page
       .locator('.quick-input-list .label-name', { hasText: new RegExp(`^${entry.replace(/[()]/g, '\\$&')}$`) })
       .first()
-      .click();
+      .click({ timeout });
   }
 
   async function stop(): Promise<void> {
@@ -103,8 +109,11 @@ describe('VS Code, with the views', function () {
     // For its first seconds, the editor knows no extension's walkthrough and shows its own.
     await editor.until(async () => {
       await run('warpstep: Get Started with Examples');
-      await editor.page.locator('.getting-started-step').first().waitFor();
-      return editor.page.locator('.getting-started-step', { hasText: step }).isVisible();
+      const shown = editor.page.locator('.getting-started-step', { hasText: step }).waitFor({ timeout: 5000 });
+      return shown.then(
+        () => true,
+        () => false,
+      );
     }, 'the walkthrough');
     const entry = await editor.sees('.getting-started-step', step);
     if ((await entry.getAttribute('aria-expanded')) !== 'true') await entry.click();
@@ -229,8 +238,8 @@ describe('VS Code, with the views', function () {
     await focusIs('block (1,6,0) thread (0,1,0)');
     await height.locator('td.watched.changed').waitFor();
     await height.getByRole('button', { name: 'Stop Breaking on Write' }).click();
-    await run('Debug: Continue');
     await height.locator('td.watched').waitFor({ state: 'detached' });
+    await run('Debug: Continue');
     await page.locator('.statusbar-item', { hasText: 'thread (' }).waitFor({ state: 'hidden' });
     await height.locator('body[data-activity=stopped]').waitFor();
     await height.getByRole('button', { name: '1 NaN or infinite' }).click();
