@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { commandReference } from '../adapter/terminal/index';
 import { debuggerContribution, referencePage } from './attributes';
+import { supportReference } from './compatibility';
 import { ROOT } from './root';
 
 function manifest(): string {
@@ -11,10 +12,10 @@ function manifest(): string {
   return JSON.stringify(json);
 }
 
-/** The reference is the page's last section. */
-function terminalPage(): string {
-  const page = readFileSync(join(ROOT, 'docs/terminal.md'), 'utf8');
-  return page.replace(/^### Running\r?$[^]*/m, commandReference);
+/** A page that is written by hand down to a heading, and generated from there on. */
+function endingWith(name: string, heading: string, reference: () => string): string {
+  const page = readFileSync(join(ROOT, name), 'utf8');
+  return page.replace(new RegExp(`^### ${heading}\\r?$[^]*`, 'm'), reference);
 }
 
 async function formatted(name: string, text: string): Promise<{ path: string; text: string }> {
@@ -22,12 +23,13 @@ async function formatted(name: string, text: string): Promise<{ path: string; te
   return { path, text: await format(text, { ...(await resolveConfig(path)), filepath: path }) };
 }
 
-/** What each file that depends on the launch attributes or the commands should hold. */
+/** What each file that depends on the launch attributes, the commands or the tables of instructions and calls should hold. */
 export function generatedFiles(): Promise<{ path: string; text: string }[]> {
   return Promise.all([
     formatted('package.json', manifest()),
     formatted('docs/launch-attributes.md', referencePage()),
-    formatted('docs/terminal.md', terminalPage()),
+    formatted('docs/terminal.md', endingWith('docs/terminal.md', 'Running', commandReference)),
+    formatted('docs/compatibility.md', endingWith('docs/compatibility.md', 'PTX instructions', supportReference)),
   ]);
 }
 

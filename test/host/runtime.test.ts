@@ -5,7 +5,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { type Finding, parseAttributes, Session } from '../../adapter/engine/index';
-import { API } from '../../adapter/host/runtime/api';
 import { folderWith, TEST_ENV, WARPSTEP, warpstep } from '../support/cli';
 import { needsCompiler } from '../support/compiler';
 
@@ -121,15 +120,4 @@ describe('the CUDA runtime', () => {
       assert.deepEqual(readdirSync(TMPDIR), []);
     });
   }
-});
-
-describe('the page on the runtime API', () => {
-  it('lists every call', () => {
-    const page = readFileSync(join(__dirname, '../../docs/runtime-api.md'), 'utf8');
-    const names = API.map(([name]) => name.replace(/_v\d|_ptsz$/g, '').replace(/(?<=^cu(da)?Mem(cpy(?!Batch)|set).*)Async$/, ''));
-    assert.deepEqual(
-      names.filter((name) => !name.startsWith('__') && !page.includes(`\`${name}\``)),
-      [],
-    );
-  });
 });

@@ -5,7 +5,7 @@ import { parseAttributes } from '../../adapter/engine/attributes';
 import { SNIPPETS } from '../../scripts/attributes';
 import { generatedFiles } from '../../scripts/generate';
 
-describe('files generated from the launch attributes and the commands', () => {
+describe("files generated from the code's tables", () => {
   it('are up to date', async () => {
     for (const { path, text } of await generatedFiles()) {
       const found = readFileSync(path, 'utf8').replaceAll('\r\n', '\n');

@@ -21,28 +21,22 @@ import { STREAM_CALLS } from './calls/streams';
 import { TEXTURE_CALLS } from './calls/textures';
 import { driverTwins } from './driver/twins';
 
-const CALLS = {
-  ...REGISTRATION_CALLS,
-  ...ALLOCATION_CALLS,
-  ...COPY_CALLS,
-  ...ARRAY_CALLS,
-  ...ARRAY_COPY_CALLS,
-  ...TEXTURE_CALLS,
-  ...KERNEL_CALLS,
-  ...STREAM_CALLS,
-  ...CAPTURE_CALLS,
-  ...EVENT_CALLS,
-  ...GRAPH_CALLS,
-  ...GRAPH_NODE_CALLS,
-  ...GRAPH_EXECUTABLE_CALLS,
-  ...LAUNCH_CALLS,
-  ...POOL_CALLS,
-  ...CONTEXT_CALLS,
-  ...MODULE_CALLS,
-  ...DRIVER_MEMORY_CALLS,
-  ...DEVICE_CALLS,
-  ...ERROR_CALLS,
+/** By the titles that the documentation gives them. */
+export const CALL_GROUPS: Readonly<Record<string, Readonly<Record<string, Call>>>> = {
+  Registration: REGISTRATION_CALLS,
+  'The device and contexts': { ...CONTEXT_CALLS, ...DEVICE_CALLS },
+  Errors: ERROR_CALLS,
+  'Memory and copies': { ...ALLOCATION_CALLS, ...COPY_CALLS, ...DRIVER_MEMORY_CALLS },
+  Pools: POOL_CALLS,
+  'Arrays, textures and surfaces': { ...ARRAY_CALLS, ...ARRAY_COPY_CALLS, ...TEXTURE_CALLS },
+  'Kernels and launches': { ...KERNEL_CALLS, ...LAUNCH_CALLS },
+  'Modules and libraries': MODULE_CALLS,
+  'Streams and events': { ...STREAM_CALLS, ...EVENT_CALLS },
+  Capture: CAPTURE_CALLS,
+  Graphs: { ...GRAPH_CALLS, ...GRAPH_NODE_CALLS, ...GRAPH_EXECUTABLE_CALLS },
 };
+
+const CALLS = Object.fromEntries(Object.values(CALL_GROUPS).flatMap((group) => Object.entries(group)));
 
 /** Every call that we serve. The shim is generated from this table, and names a call by its index. */
 export const API: readonly (readonly [string, Call])[] = Object.entries({ ...CALLS, ...driverTwins(CALLS) });
