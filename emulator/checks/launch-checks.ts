@@ -49,7 +49,7 @@ export class LaunchChecks {
     this.order = new HappensBefore(machine.heap);
     this.signals = new Signals(machine.heap, this.order);
     this.copies = new AsyncCopies(machine.heap, pool);
-    this.races = new Races(machine, pool, sites, this.order, violations);
+    this.races = new Races(machine, pool, sites, this.order, this.signals, violations);
     this.definedness = new Definedness(machine, written, sites, violations, localUse);
   }
 

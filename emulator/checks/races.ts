@@ -4,6 +4,7 @@ import { ROW, ROWS, SHADOW_ROWS, WARP } from '../jit/state';
 import type { HappensBefore } from './happens-before';
 import { CELL, IN_FLIGHT, META, SAME_VALUE, SITES } from './records';
 import type { ShadowPool } from './shadow-pool';
+import type { Signals } from './signals';
 import { isIdempotent, type Site, type Sites } from './sites';
 import type { CheckedAccess, CheckedMachine } from './subjects';
 import type { Explanation, Violations } from './violations';
@@ -88,6 +89,7 @@ export class Races {
     private readonly pool: ShadowPool,
     private readonly sites: Sites,
     private readonly order: HappensBefore,
+    private readonly signals: Signals,
     private readonly violations: Violations,
   ) {}
 
@@ -128,9 +130,10 @@ export class Races {
     // A thread that has seen a flag may then read or reset it in the ordinary way.
     const sawIt = (read: Earlier | undefined): boolean =>
       !!read?.site.scope && read.epoch >>> 0 >= earlier.epoch >>> 0 && precedes(read);
-    const isFlag =
-      earlier.wrote && earlier.site.scope && (isAtomic(earlier.site) || earlier.site.fenced) && !site.scope;
-    return Boolean(isFlag) && [CELL.read, CELL.otherRead].some((record) => sawIt(this.earlier(conflict, record)));
+    const isFlag = earlier.wrote && earlier.site.scope && (isAtomic(earlier.site) || earlier.site.fenced);
+    if (!isFlag || isAtomic(site)) return false;
+    if (this.signals.hasAwaited(access, lane, earlier.epoch >>> 0)) return true;
+    return !site.scope && [CELL.read, CELL.otherRead].some((record) => sawIt(this.earlier(conflict, record)));
   }
 
   /** Lanes of one store are checked before any has stored, so the value to compare with may be a lower lane's. */

@@ -22,6 +22,8 @@ class ThreadSignals {
   /** As of its last fence of each scope. A flag that it sets releases that much. */
   readonly fenced: Partial<Record<Scope, Knowledge>> = {};
   swap: Swap | undefined;
+  /** Its last read in a loop that waits. */
+  awaited: { readonly address: number; readonly epoch: number } | undefined;
 }
 
 /** The fences that threads have run before they met. A flag that any of them sets afterwards releases these too. */
@@ -106,6 +108,7 @@ export class Signals {
       if (reads && (!isSwap || site.acquires) && !site.opcode.startsWith('red')) {
         for (const clock of [offered.block, offered.device]) if (clock) order.acquire(warp, lane, clock, epoch);
       }
+      if (reads && site.loop === 'waiting') thread.awaited = { address, epoch };
       if (writes && (site.releases || warp.field(WARP.fenced))) this.release(warp, lane, address, site);
       if (isSwap && !site.acquires)
         thread.swap = {
@@ -116,6 +119,14 @@ export class Signals {
           offered,
         };
     }
+  }
+
+  /** Whether a lane has waited on the address that it now uses, since some epoch. */
+  hasAwaited({ warp, displacement }: CheckedAccess, lane: number, since: number): boolean {
+    const awaited = this.blocks.get(warp.block)?.threads[32 * warp.index + lane]?.awaited;
+    return (
+      awaited?.address === (this.heap.word(ROWS.address + 4 * lane) + displacement) >>> 0 && awaited.epoch >= since
+    );
   }
 
   /** For a barrier that not all threads take part in. */

@@ -71,14 +71,34 @@ function storesShared({ opcode, operands: [address] }: Instruction): boolean {
   return /^st\.(?!param|local)/.test(opcode) && !inFrame;
 }
 
+function loopAt({ listing: { slots } }: FunctionCode, at: number): Site['loop'] {
+  const end = slots.findIndex(({ targets }, position) => position >= at && targets.some((target) => target <= at));
+  if (end < 0) return undefined;
+  const body = slots.slice(Math.min(...slots[end].targets), end);
+  return body.some(({ instruction }) => storesShared(instruction)) ? 'working' : 'waiting';
+}
+
+/** The address that a load reads, as text. */
+const sourceOf = ({ operands: [, from] }: Instruction): string | undefined =>
+  from.kind === 'address' && 'name' in from.base ? `${from.base.name}+${from.offset}` : undefined;
+
+/** The optimiser moves the first test of a `while` loop in front of the loop. */
+function startsWait(frame: CheckedFrame): boolean {
+  const [{ slots }, at] = [frame.function.listing, slotOf(frame)];
+  const first = slots[at].instruction;
+  const repeats = ({ instruction }: (typeof slots)[number], distance: number): boolean =>
+    instruction.opcode === first.opcode &&
+    sourceOf(instruction) === sourceOf(first) &&
+    loopAt(frame.function, at + 1 + distance) === 'waiting';
+  return first.opcode.startsWith('ld') && slots.slice(at + 1, at + SEED_DISTANCE).some(repeats);
+}
+
 /** The innermost loop around any of the calls. */
 function loopAround(frames: readonly CheckedFrame[]): Site['loop'] {
+  if (startsWait(frames[0])) return 'waiting';
   for (const frame of frames) {
-    const [{ slots }, at] = [frame.function.listing, slotOf(frame)];
-    const end = slots.findIndex(({ targets }, position) => position >= at && targets.some((target) => target <= at));
-    if (end < 0) continue;
-    const body = slots.slice(Math.min(...slots[end].targets), end);
-    return body.some(({ instruction }) => storesShared(instruction)) ? 'working' : 'waiting';
+    const loop = loopAt(frame.function, slotOf(frame));
+    if (loop) return loop;
   }
   return undefined;
 }

@@ -66,6 +66,17 @@ __global__ void lastWarpLearnsByShuffle(int *out) {
   for (int block = 0; block < gridDim.x; block++) atomicAdd(out, out[2 + 32 * block + T]);
 }
 
+__global__ void ticketLock(int *out) {
+  volatile int *serving = out + 2;
+  if (T % 16) return;
+  int ticket = atomicAdd(out + 1, 1);
+  while (*serving != ticket) __nanosleep(20);
+  __threadfence();
+  out[0] += 1;
+  __threadfence();
+  *serving = ticket + 1;
+}
+
 __global__ void looksBeforeAnAtomic(int *out) {
   int mine = 64 * blockIdx.x + T;
   if (mine > out[0]) atomicMax(out, mine);
@@ -248,6 +259,7 @@ int main() {
   CHECK(96, signalsForOthers, 3, 64, false);
   CHECK(96, signalsForOthers, 3, 64, true);
   CHECK(96, lastWarpLearnsByShuffle, 3, 32);
+  CHECK(12, ticketLock, 3, 64);
   CHECK(191, looksBeforeAnAtomic, 3, 64);
   CHECK(40, swapsOneByte, 1, 40);
   CHECK(45, masksByMultiplying, 1, 32, out + 1);
