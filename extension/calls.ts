@@ -20,7 +20,6 @@ interface Allocation extends Placed {
   readonly size: number;
   readonly kind: string;
   readonly name?: string;
-  readonly call?: string;
 }
 
 type Row = vscode.TreeItem & { children?: Row[] };
@@ -56,7 +55,9 @@ function callRow(call: Call): Row {
 
 function allocationRow(allocation: Allocation): Row {
   const { name, address, size, kind } = allocation;
-  return row(name ?? address, [`${size.toLocaleString('en-US')} bytes`, kind], 'database', allocation);
+  const made = row(`${size.toLocaleString('en-US')} bytes`, [kind], 'database', allocation);
+  const description = `${made.description} · ${name ?? address}`;
+  return { ...made, description, tooltip: `${made.tooltip} · ${address}` };
 }
 
 async function goToLaunch(launch: number): Promise<void> {

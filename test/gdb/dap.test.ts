@@ -121,7 +121,7 @@ describe('host code through DAP', () => {
   it('pauses in host code, and lists other threads', async () => {
     await editor.debug(HOST, ['again'], { args: ['spin'] });
     await editor.ask('continue');
-    while (!(await editor.go('pause')).endsWith('main @spin')) await editor.ask('continue');
+    while (!(await editor.go('pause')).includes('main @spin')) await editor.ask('continue');
     await editor.print('spins = false', 'repl');
     assert.equal(await editor.go(), 'exited 0');
     await editor.breakAt(HOST, ['work']);
@@ -131,6 +131,15 @@ describe('host code through DAP', () => {
     );
     const [, other, ...more] = (await editor.threadsRequest()).body.threads;
     assert.deepEqual([(await editor.backtrace(other.id)).at(-1), more], ['main @join', []]);
+  });
+
+  it('takes a breakpoint while the program runs', async () => {
+    await editor.load(HOST, { args: ['spin'] });
+    await editor.breakAt(HOST, { kernel: { hitCondition: '2' } });
+    await editor.go('configurationDone');
+    await editor.ask('continue');
+    assert.equal((await editor.breakAt(HOST, ['loop', 'spinning']))[1].verified, true);
+    assert.equal(await editor.nextStop(), 'breakpoint in main @spinning');
   });
 
   it('takes an awkward path, follows a script, and reads no start-up file of gdb', async () => {

@@ -56,7 +56,8 @@ int main(int argc, char **argv) {
   if (mode == "crash") printf("%f\n", device[2]); // @crash
   if (mode == "fail") cudaMalloc(&job.data, size_t(1) << 50); // @fail
   if (mode == "threads") std::thread(work, 5).join(); // @join
-  for (volatile bool spins = mode == "spin"; spins;) {} // @spin
+  for (volatile bool spins = mode == "spin"; spins;) // @spin
+    shared[0] = sum; // @spinning
   for (int number; mode == "read" && scanf("%d", &number) == 1;) sum += number;
   cudaMemcpy(host.data(), device, 16, cudaMemcpyDeviceToHost); // @download
   printf("sum %d, last %g\n", sum, host[3]); // @print

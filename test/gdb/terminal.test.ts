@@ -46,6 +46,13 @@ describe('host code in the terminal', () => {
     );
   });
 
+  it('takes a host breakpoint between runs', () => {
+    assert.match(
+      batch(['run', `break ${at('print')}`, 'run']),
+      new RegExp(`^Breakpoint 1, main .* at ${at('print')}`, 'm'),
+    );
+  });
+
   it('gives the program its input, from a file or from ours', () => {
     const file = join(folderWith({ 'in put': '1 2\n' }), 'in put');
     assert.match(batch(['run read', `run read < "${file}"`], '100\n'), /^sum 114,[^]*^sum 17,/m);

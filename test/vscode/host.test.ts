@@ -28,7 +28,7 @@ describe('VS Code, in host code', function () {
     await editor.stopsAt('host.cu', HOST.line('again'));
 
     await page.getByRole('button', { name: 'CUDA Allocations Section' }).click();
-    await editor.sees('.monaco-list-row', `12 bytes · managed · host.cu:${HOST.line('managed')}`);
+    await editor.sees('.monaco-list-row', new RegExp(`12 bytes\\s*managed · host.cu:${HOST.line('managed')}`));
     await page.getByRole('button', { name: 'CUDA Calls Section' }).click();
     const launch = await editor.sees('.monaco-list-row', 'launch 1: scale');
     await editor.screenshot('calls and allocations');

@@ -22,6 +22,7 @@ export class Attachment {
   /** Why host code cannot be debugged, once we have tried. */
   problem: string | undefined;
   private attached: { place: HostPlace; breakpoints: HostBreakpoints } | undefined;
+  private hasEnded = false;
   private readonly closing: Promise<void>[] = [];
   private readonly mayBeHost = new WeakMap<Breakpoint, boolean>();
 
@@ -37,9 +38,9 @@ export class Attachment {
   }
 
   /** The debugger goes with the first process to use CUDA, which a script may have started. */
-  follow(pid: number | undefined, cuda?: CudaProcess): void {
+  follow(pid: number, cuda?: CudaProcess): void {
     if (pid !== this.pid) this.leave();
-    [this.pid, this.cuda] = [pid, cuda];
+    [this.pid, this.cuda, this.hasEnded] = [pid, cuda, false];
   }
 
   /** Halts the process, starting gdb if need be. Undefined if that cannot be done. */
@@ -58,6 +59,10 @@ export class Attachment {
   /** Gives the status of each in host code: undefined where there is none. */
   arm(all: readonly Breakpoint[]): (breakpoint: Breakpoint) => HostStatus | undefined {
     const wanted = all.filter((breakpoint) => this.isCandidate(breakpoint));
+    if (this.hasEnded) {
+      const later = { state: 'pending', message: 'The program has ended. It is placed in the next run.' } as const;
+      return (breakpoint) => breakpoint.onHost ?? (wanted.includes(breakpoint) ? later : undefined);
+    }
     const isStale = this.attached?.breakpoints.differ(wanted) ?? wanted.length > 0;
     if (isStale && this.halt()) this.attached!.breakpoints.update(wanted);
     return (breakpoint) =>
@@ -77,6 +82,7 @@ export class Attachment {
   /** For when the program has ended. Resolves once gdb has gone. */
   async close(): Promise<void> {
     if (this.attached) this.closing.push(this.attached.place.inferior.gdb.close());
+    this.hasEnded ||= this.pid !== undefined;
     this.attached = this.pid = undefined;
     await Promise.all(this.closing);
   }
