@@ -89,7 +89,7 @@ export function measureStepBack(): Promise<Score[]> {
     const times: number[] = [];
     while (times.length < STEPS) times.push(await timed(editor, () => editor.go('stepBack')));
     assert.equal(editor.lastStop.reason, 'step');
-    const what = `a step back ${DEEP_SECONDS} s into a kernel, worst of ${STEPS} (median ${figure(median(times))} ms)`;
+    const what = `a step back ${DEEP_SECONDS} s into a kernel, worst of ${STEPS} (first ${figure(times[0])} ms, median ${figure(median(times))} ms)`;
     return [{ what, value: Math.max(...times), unit: ' ms', bound: 'at most', limit: 100 }];
   });
 }
