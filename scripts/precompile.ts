@@ -26,7 +26,8 @@ function withoutBuildFolder(ptx: string): string {
 function withRelativeFiles(ptx: string): string {
   return ptx
     .replaceAll(`"${EXAMPLES}/`, '"')
-    .replace(/(\.file\s+\d+ ")\/[^"]*\/(targets\/[^"/]+\/include\/)/g, '$1cuda/$2');
+    .replace(/(\.file\s+\d+ ")\/[^"]*\/(targets\/[^"/]+\/include\/)/g, '$1cuda/$2')
+    .replace(/(\.file\s+\d+ ")\/[^"]*\/(include\/)/g, '$1system/$2');
 }
 
 function precompile(source: string): void {
