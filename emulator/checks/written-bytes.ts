@@ -71,8 +71,12 @@ export class WrittenBytes {
     const stretches: [number, number][] = [];
     const { bytes } = this.heap;
     for (let at = offset, end = offset + size; bitmap !== undefined && at < end;) {
-      const byte = bytes[bitmap + Math.floor(at / 8)];
-      const length = at % 8 === 0 && at + 8 <= end && (byte === 0 || byte === 255) ? 8 : 1;
+      const first = bitmap + Math.floor(at / 8);
+      const byte = bytes[first];
+      const limit = at % 8 === 0 && (byte === 0 || byte === 255) ? bitmap + Math.floor(end / 8) : first;
+      let next = first;
+      while (next < limit && bytes[next] === byte) next++;
+      const length = 8 * (next - first) || 1;
       if (!((byte >> (at % 8)) & 1)) {
         const last = stretches.at(-1);
         if (last && last[0] + last[1] === at) last[1] += length;
