@@ -34,6 +34,7 @@ describe('VS Code, in host code', function () {
     await editor.screenshot('calls and allocations');
     await launch.locator('.label-name').click();
     await editor.stopsAt('host.cu', HOST.line('kernel'));
+    await editor.shows('factor', '1.5');
     await editor.screenshot('back at a launch');
   });
 });
