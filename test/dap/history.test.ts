@@ -214,6 +214,26 @@ describe('going back in time', () => {
     assert.equal(editor.output('stdout'), 'cudaSuccess\n');
   });
 
+  for (const which of ['overrun', 'warps overrun']) {
+    it(`steps back from the end into a launch that has failed (${which})`, async () => {
+      await editor.debug(culprits, [], { args: [which], stopAtExit: true });
+      while (!(await editor.go()).startsWith('exit'));
+      assert.match(await editor.go('stepBack'), /^step in overrun/);
+    });
+  }
+
+  it('stays on the host when no kernel has run yet', async () => {
+    await editor.load(history, {});
+    await editor.ask('setFunctionBreakpoints', { breakpoints: [{ name: 'cudaMemcpy' }] });
+    assert.match(await editor.go('configurationDone'), /@upload$/);
+    for (const back of ['stepBack', 'reverseContinue']) {
+      assert.match(await editor.go(back), /@upload$/);
+      assert.match(editor.lastStop.text!, /No kernel has run yet/);
+    }
+    await editor.ask('setFunctionBreakpoints', { breakpoints: [] });
+    assert.equal(await editor.go(), 'exited 0');
+  });
+
   it('keeps a host that has failed a call waiting', async () => {
     const failure = await editor.debug(culprits, [], { args: ['api'] });
     await editor.breakAt(culprits, ['spun']);

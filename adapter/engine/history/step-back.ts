@@ -1,4 +1,4 @@
-import { lowestLane, type Warp } from '../../../emulator/index';
+import { lowestLane, type Launch, type Warp } from '../../../emulator/index';
 import { UserError } from '../../errors';
 import { hasLane } from '../lanes';
 import type { Program, StackFrame } from '../program';
@@ -78,7 +78,9 @@ export async function landOnStart({ timeline, program }: Stage, time: number, li
 }
 
 async function landOnEdge(stage: Stage): Promise<Landing> {
-  const { oldest, present } = stage.timeline.history;
+  const { history } = stage.timeline;
+  const { oldest, present } = history;
+  if (history.launches().length === 0) throw new UserError('No kernel has run yet, so there is nothing earlier.');
   const { cause, lane } = await landOnStart(stage, oldest, present);
   const message =
     oldest === 0
@@ -136,6 +138,16 @@ function isSameLine(gait: Gait, a: Footstep, b: Footstep): boolean {
   return gait.lineOf!(b).every((part, i) => part === line[i]);
 }
 
+/** A launch that has failed ends with a tick in which no warp may be left. */
+async function lastToRun({ timeline }: Stage, launch: Launch, before: number): Promise<Warp | undefined> {
+  for (const time of [before - 1, before - 2]) {
+    await timeline.seek(time);
+    const warp = launch.current ?? launch.blocks[0]?.warps.find(({ live }) => live);
+    if (warp) return warp;
+  }
+  return undefined;
+}
+
 /** From a lane's first line, or from the host, it passes to the thread that ran just before. */
 export async function stepBack(
   stage: Stage,
@@ -150,8 +162,7 @@ export async function stepBack(
   const anywhere: Gait = { depth: Infinity, accepts: () => true };
   const previous = history.checkpointBefore(timeOf(own));
   if (!previous) return landOnEdge(stage);
-  await timeline.seek(timeOf(own) - 1);
-  const warp = previous.launch.current ?? previous.launch.blocks[0]?.warps.find(({ live }) => live);
+  const warp = await lastToRun(stage, previous.launch, timeOf(own));
   const lanes = warp ? warp.active || warp.live : 0;
   const lane = hasLane(lanes, from.lane) ? from.lane : lowestLane(lanes);
   // A library's thread may have no line of the user's.

@@ -42,6 +42,7 @@ int main(int, char **arguments) {
   if (which == 'r') race<<<1, 64>>>(out);
   if (which == 'u') unwritten<<<1, 1>>>(data, out);
   if (which == 'o') overrun<<<1, 1>>>(out, 8);
+  if (which == 'w') overrun<<<1, 64>>>(out, 0);
   if (which == 's') spin<<<1, 32>>>(out, 3000000);
   for (int i = 0; which == 'm' && i < 1500; i++) spin<<<1, 1>>>(out, i % 5);
   if (which == 'b') {
