@@ -5,7 +5,7 @@ describe('launch attributes', () => {
   it('fills in defaults and short forms', () => {
     assert.deepEqual(parseAttributes({ program: 'a.ptx', grid: 4, block: [8, 2], params: ['f32[4]', 1.5] }), {
       ...{ program: ['a.ptx'], grid: [4, 1, 1], block: [8, 2, 1], params: ['f32[4]', '1.5'] },
-      ...{ optimize: false, checks: true, stopOnEntry: false, stopAtExit: false },
+      ...{ optimize: false, checks: true, stopOnEntry: false, stopAtExit: false, historyBudget: 1024, profile: false },
     });
   });
 
