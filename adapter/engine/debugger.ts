@@ -303,11 +303,10 @@ export class Debugger {
 
   /** Throws `UserError` with the reason if the value cannot be watched. */
   targetOfValue(value: Value, frame = this.stop.frame(), size?: number): WatchTarget {
-    if (value instanceof HostValue && value.pointsTo === undefined)
-      throw new UserError(`${value.name} is in the host's memory. Only the device's can be watched.`);
+    const onDevice = value instanceof HostValue && value.pointsTo === undefined ? value.deviceCopy() : value;
     // A copy by the host has no variables, and is described in the names that are known now.
     labelBuffers(this.stop.program, this.stop.stack());
-    return targetOfValue(this.stop.program, frame.code?.frame, value, size);
+    return targetOfValue(this.stop.program, frame.code?.frame, onDevice, size);
   }
 
   targetOfAddress(text: string, size?: number): WatchTarget {

@@ -46,6 +46,15 @@ describe('host code in the terminal', () => {
     );
   });
 
+  it('follows managed memory from a host frame, unless the two copies differ', () => {
+    const ask = ['who-wrote shared[1]', 'who-wrote sum'];
+    const args = ['debug', 'host.cu', '--batch'];
+    const commands = [`break ${at('upload')}`, `break ${at('print')}`, 'run', ask[0], 'continue', ...ask];
+    const { stdout, stderr } = warpstep([...args, ...commands.flatMap((one) => ['-ex', one])], { cwd: __dirname });
+    assert.match(stdout, /The host wrote shared\[1\]/);
+    assert.match(stderr, /copy of shared\[1\] differs[^]*sum is in the host's memory/);
+  });
+
   it('takes a host breakpoint between runs', () => {
     assert.match(
       batch(['run', `break ${at('print')}`, 'run']),

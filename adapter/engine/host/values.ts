@@ -1,6 +1,8 @@
+import { UserError } from '../../errors';
 import { quote, type Gdb } from '../../host/index';
 import { ExpressionError, type Format, type Value } from '../../symbols/index';
 import { formatAddress } from '../lanes';
+import { MemoryView } from '../memory';
 import { renamed } from '../values';
 import { isDeviceOnly, type HostPlace } from './place';
 
@@ -130,6 +132,25 @@ export class HostValue implements Value {
 
   assign(text: string): void {
     this.shown = this.gdb.ask<{ value: string }>(`-var-assign ${quote(this.object.name)} ${quote(text)}`).value;
+  }
+
+  /** The device's copy of a value in managed or pinned memory. Throws `UserError` unless there is an equal one. */
+  deviceCopy(): Value {
+    const { name, expression, origin } = this;
+    const { program, inferior } = origin.place;
+    const address = Number(expression && origin.number(`&(${expression})`));
+    if (!address || !program.device.memory.find(address))
+      throw new UserError(`${name} is in the host's memory. Only the device's can be watched.`);
+    const copy = deviceValue(origin.place, this.typeName, address);
+    if (!copy?.memory) throw new UserError(`The device code has no type ${this.typeName}. Name a part of ${name}.`);
+    const { size } = copy.memory;
+    if (Buffer.compare(inferior.read(address, size), new MemoryView(program.device).read(address, size)) !== 0) {
+      throw new UserError(
+        `The device's copy of ${name} differs from this one: the host has written it since, or has not synchronised. ` +
+          'Ask again in the next kernel, or after cudaDeviceSynchronize.',
+      );
+    }
+    return { ...renamed(copy, expression!), expression };
   }
 
   private get gdb(): Gdb {
