@@ -26,7 +26,7 @@ const ITEM_BYTES = ITEM.addresses + ROW;
  * Reads cannot race with reads, nor atomics with atomics. While an object has had only one of the two, its accesses are
  * noted here at a fraction of the cost, and reach the shadow only if another kind follows. For most none ever does.
  */
-export class AccessLog {
+class AccessLog {
   /** The address of the pointer to the next item. The items follow it. */
   private readonly cursor: number;
   private readonly start: number;

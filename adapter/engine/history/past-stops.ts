@@ -30,7 +30,7 @@ function seenStop(stage: Stage, outcome: Seen, time: number): PastStop {
   };
 }
 
-export async function landOnMark({ timeline }: Stage, { time, finding, incident }: Mark): Promise<Landing> {
+async function landOnMark({ timeline }: Stage, { time, finding, incident }: Mark): Promise<Landing> {
   if (!incident) await timeline.seek(time);
   else if ('related' in incident) await timeline.seek(time, true);
   else await timeline.seekFault(time);

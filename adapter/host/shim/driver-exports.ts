@@ -100,4 +100,5 @@ cuTexRefSetMipmapFilterMode cuTexRefSetMipmapLevelBias cuTexRefSetMipmapLevelCla
 cuThreadExchangeStreamCaptureMode cuUserObjectCreate cuUserObjectRelease cuUserObjectRetain
 cuWaitExternalSemaphoresAsync
 `
-.trim().split(/\s+/);
+  .trim()
+  .split(/\s+/);
