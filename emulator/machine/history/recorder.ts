@@ -10,12 +10,6 @@ const STRETCH_MILLISECONDS = 16;
 /** But taking them may cost only this share of the time. */
 const SHARE = 1 / 25;
 
-/** In milliseconds. */
-function cpuTime(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
-
 /** Takes checkpoints as the device runs, and keeps what lies between them. */
 export class Recorder {
   readonly journal = new Journal();
@@ -26,7 +20,6 @@ export class Recorder {
   private elapsed = 0;
   /** Of the last few checkpoints. The least counts, since any one may have been interrupted. */
   private costs = [0];
-  private takenAt = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -69,7 +62,6 @@ export class Recorder {
     const start = performance.now();
     this.checkpoints.add({ time: this.machine.clock, launch, state: launch.grid!.save(), edited: this.edited });
     this.costs = [performance.now() - start, ...this.costs.slice(0, 2)];
-    this.takenAt = cpuTime();
     this.elapsed = 0;
     this.edited = false;
   }
@@ -78,7 +70,7 @@ export class Recorder {
   during<T>(launch: Launch, run: () => T): T {
     const stretch = Math.max(STRETCH_MILLISECONDS, Math.min(...this.costs) / SHARE);
     // On a busy machine much time passes with little done.
-    const due = this.elapsed >= stretch && cpuTime() - this.takenAt >= stretch;
+    const due = this.elapsed >= stretch;
     if (due || this.edited || this.checkpoints.all.length === 0) this.take(launch);
     const start = performance.now();
     const result = run();
