@@ -69,7 +69,6 @@ export class Recorder {
   /** Runs part of a launch, with a checkpoint first if one is due. */
   during<T>(launch: Launch, run: () => T): T {
     const stretch = Math.max(STRETCH_MILLISECONDS, Math.min(...this.costs) / SHARE);
-    // On a busy machine much time passes with little done.
     const due = this.elapsed >= stretch;
     if (due || this.edited || this.checkpoints.all.length === 0) this.take(launch);
     const start = performance.now();
