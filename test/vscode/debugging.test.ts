@@ -63,8 +63,13 @@ describe('VS Code', function () {
     await page.keyboard.press('F5');
     await editor.stopsAt('reduce.cu', line('atomicAdd'));
     await editor.sees('.repl', /total.* 0 → 8256/);
-    await editor.expand('Global');
-    await editor.shows('total', `${(128 * 129) / 2}`);
+    // The pane is rebuilt a moment after a stop, which closes this scope again.
+    const total = page.locator('.debug-variables .monaco-list-row', { hasText: /total =\s*8256$/ });
+    await editor.until(async () => {
+      await editor.expand('Global');
+      await page.waitForTimeout(300);
+      return total.isVisible();
+    }, 'the sum of 1 to 128 in total');
     await editor.screenshot('data breakpoint on global memory');
 
     await editor.command('Remove All Breakpoints');

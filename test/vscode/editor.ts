@@ -85,7 +85,13 @@ export class Editor {
     // A menu ignores clicks for a moment after it opens, but never a key.
     await this.page.getByRole('menuitem', { name: 'Break on Value Change' }).hover();
     await this.page.keyboard.press('Enter');
-    await this.sees('.debug-breakpoints .monaco-list-row', name);
+    // The exception filters fill the pane, and a list has no elements for the rows out of sight.
+    const pane = this.page.locator('.debug-breakpoints');
+    await this.until(async () => {
+      await pane.hover();
+      await this.page.mouse.wheel(0, 500);
+      return pane.locator('.monaco-list-row', { hasText: name }).first().isVisible();
+    }, `a data breakpoint on ${name}`);
   }
 
   async command(title: string): Promise<void> {
