@@ -16,6 +16,7 @@ export type { BreakpointStatus } from './roster';
 export type { RunTracer } from './run';
 export type { Scope } from './scopes';
 export { Session, type RunResult, type SessionListener } from './session';
+export type { StepKind, StepUnit } from './stepping';
 export type { Stop } from './stop';
 export { threadOf, type FocusRequest, type Thread } from './threads';
 export { childNamed } from './values';

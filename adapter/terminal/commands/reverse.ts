@@ -5,7 +5,7 @@ import type { Context } from '../context';
 import { takeCoordinates } from '../coordinates';
 import { printable } from '../layout';
 import { go, search } from '../stops';
-import { isStep, takeCount, times } from './running';
+import { steppingBy } from './running';
 import { targetOf } from './watchpoints';
 
 /** History is still open after the program's end. */
@@ -20,21 +20,7 @@ function inHistory(command: Command): Command {
   };
 }
 
-function steppingBack(
-  name: string,
-  alias: string,
-  kind: 'over' | 'in',
-  unit: 'line' | 'instruction',
-  help: string,
-): Command {
-  return {
-    ...{ name, aliases: [alias], usage: '[count]', help, repeats: 'line' },
-    run(args, context): Promise<void> {
-      const motion = { again: times(takeCount(args), isStep), byInstruction: unit === 'instruction' };
-      return go(context, () => context.engine.history.stepBack(context.view.thread.id, kind, unit), motion);
-    },
-  };
-}
+const steppingBack = steppingBy(({ engine, view }, kind, unit) => engine.history.stepBack(view.thread.id, kind, unit));
 
 async function printWrites(
   listing: ReturnType<Context['engine']['history']['listWrites']>,

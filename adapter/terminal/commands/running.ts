@@ -1,4 +1,4 @@
-import type { BreakpointSite, Stop } from '../../engine/index';
+import type { BreakpointSite, StepKind, StepUnit, Stop } from '../../engine/index';
 import { UserError } from '../../errors';
 import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
@@ -37,32 +37,31 @@ function starting(changes: { stopOnEntry?: boolean }): Command['run'] {
 }
 
 /** Moves `count` times, unless a stop of another sort comes first. */
-export function times(count: number, expected: (stop: Stop) => boolean): (stop: Stop) => boolean {
+function times(count: number, expected: (stop: Stop) => boolean): (stop: Stop) => boolean {
   return (stop) => --count > 0 && expected(stop);
 }
 
-export const isStep = ({ cause }: Stop): boolean => cause.reason === 'step';
+const isStep = ({ cause }: Stop): boolean => cause.reason === 'step';
 
-export function takeCount(args: Arguments): number {
+function takeCount(args: Arguments): number {
   const count = args.lastNumber('a count') ?? 1;
   return count > 0 ? count : args.reject('A count is 1 or more.');
 }
 
-function stepping(
-  name: string,
-  alias: string,
-  kind: 'over' | 'in',
-  unit: 'line' | 'instruction',
-  help: string,
-): Command {
-  return {
+/** Makes the step commands of one direction in time. */
+export function steppingBy(
+  move: (context: Context, kind: StepKind, unit: StepUnit) => void,
+): (name: string, alias: string, kind: StepKind, unit: StepUnit, help: string) => Command {
+  return (name, alias, kind, unit, help) => ({
     ...{ name, aliases: [alias], usage: '[count]', help, repeats: 'line', moves: true },
     run(args, context): Promise<void> {
       const motion = { again: times(takeCount(args), isStep), byInstruction: unit === 'instruction' };
-      return go(context, () => context.engine.step(context.view.thread.id, kind, unit), motion);
+      return go(context, () => move(context, kind, unit), motion);
     },
-  };
+  });
 }
+
+const stepping = steppingBy(({ engine, view }, kind, unit) => engine.step(view.thread.id, kind, unit));
 
 function onTo(what: 'block' | 'launch', aliases: string[], help: string): Command {
   return {
