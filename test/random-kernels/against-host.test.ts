@@ -35,7 +35,7 @@ for (let first = FIRST; first < END; first += PER_PROGRAM) {
       it(`write what they write on the host, with no finding ${options.join(' ')}`, () => {
         const { status, stdout, stderr } = warpstep(
           ['run', file, ...options, '--compiler-arg=--fmad=false', '--compiler-arg=-w'],
-          { cwd },
+          { cwd, env: { WARPSTEP_CACHE_DIR: join(cwd, 'cache') } },
         );
         assert.equal(status, 0, stderr);
         assert.equal(stdout, expected);
