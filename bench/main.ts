@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measureConditions } from './conditions';
+import { measureFamilies } from './families/measure';
 import { measureLanguage } from './language';
 import { measureHistoryMemory, measureLastWrite, measureRecording, measureStepBack } from './history';
 import { measureParse } from './parse';
@@ -17,6 +18,7 @@ import { measureWatchpoints } from './watchpoints';
 import { WORKLOADS } from './workloads';
 
 const LATENCIES = {
+  families: measureFamilies,
   parse: measureParse,
   language: measureLanguage,
   startup: measureStartup,
