@@ -17,7 +17,9 @@ function instruction(opcode: string, kinds: string, operations = 1): Case {
 const all = (opcodes: string, kinds: string, operations = 1): Case[] =>
   opcodes.split(' ').map((opcode) => instruction(opcode, kinds, operations));
 const rounded = (names: string, type: string, kinds: string): Case[] =>
-  names.split(' ').flatMap((name) => ['rn', 'rz', 'rm', 'rp'].map((mode) => instruction(`${name}.${mode}.${type}`, kinds)));
+  names
+    .split(' ')
+    .flatMap((name) => ['rn', 'rz', 'rm', 'rp'].map((mode) => instruction(`${name}.${mode}.${type}`, kinds)));
 const floats = (type: string, r: string): Case[] => [
   ...rounded('add mul div', type, `${r} ${r} ${r}`),
   ...rounded('fma', type, `${r} ${r} ${r} ${r}`),
@@ -33,7 +35,11 @@ const halves = (type: string, r: string, count: number): Case[] => [
 const fragment = (name: string, count: number): string =>
   `{${Array.from({ length: count }, (_, i) => `%${name}${i}`).join()}}`;
 const mma = (opcode: string, [d, a, b]: number[], products: number, source = 'x1_'): Case =>
-  instruction(opcode, [fragment('m', d), fragment(source, a), fragment(source, b), fragment('m', d)].join(' '), products / 32);
+  instruction(
+    opcode,
+    [fragment('m', d), fragment(source, a), fragment(source, b), fragment('m', d)].join(' '),
+    products / 32,
+  );
 const fetch = (name: string, opcode: string, object: string, at: string, texels: number): Case =>
   timed(name, `${opcode} ${fragment('m', 4)}, [%${object}, {${at}}];`, texels);
 const call = (callee: string, result: string, ...inputs: string[]): string =>
@@ -121,8 +127,16 @@ export const FAMILIES: Readonly<Record<string, readonly Case[]>> = {
     ...all('atom.global.add.u32 atom.global.inc.u32 atom.global.xor.b32', 'r [%own4] r'),
     timed('atom.global.add.u32, one address', 'atom.global.add.u32 $r0, [%data], $r1;'),
     // A thread that changes nothing is taken to be waiting, and gives up its turn. So these come in pairs.
-    timed('atom.global.min.s32 and max', 'atom.global.min.s32 $r0, [%own4], 1; atom.global.max.s32 $r0, [%own4], 2;', 2),
-    timed('atom.shared.cas.b32', 'atom.shared.cas.b32 $r0, [%shared4], 0, $r1; atom.shared.cas.b32 $r0, [%shared4], $r1, 0;', 2),
+    timed(
+      'atom.global.min.s32 and max',
+      'atom.global.min.s32 $r0, [%own4], 1; atom.global.max.s32 $r0, [%own4], 2;',
+      2,
+    ),
+    timed(
+      'atom.shared.cas.b32',
+      'atom.shared.cas.b32 $r0, [%shared4], 0, $r1; atom.shared.cas.b32 $r0, [%shared4], $r1, 0;',
+      2,
+    ),
     ...all('atom.global.add.u64 atom.global.xor.b64', 'l [%own16] l'),
     instruction('atom.global.add.f32', 'f [%own4] f'),
     timed('atom.global.add.f32, one address', 'atom.global.add.f32 $f0, [%data], $f1;'),
@@ -133,9 +147,17 @@ export const FAMILIES: Readonly<Record<string, readonly Case[]>> = {
     instruction('atom.shared.add.f32', 'f [%shared4] f'),
   ],
   'cp.async and mbarrier': [
-    timed('cp.async of 16 bytes, and its wait', 'cp.async.cg.shared.global [%shared16], [%own16], 16; cp.async.wait_all;', 5),
+    timed(
+      'cp.async of 16 bytes, and its wait',
+      'cp.async.cg.shared.global [%shared16], [%own16], 16; cp.async.wait_all;',
+      5,
+    ),
     instruction('mbarrier.arrive.shared.b64', 'l [barrier]'),
-    timed('mbarrier.arrive and test_wait', 'mbarrier.arrive.shared.b64 $l0, [barrier]; mbarrier.test_wait.shared.b64 $p0, [barrier], $l0;', 2),
+    timed(
+      'mbarrier.arrive and test_wait',
+      'mbarrier.arrive.shared.b64 $l0, [barrier]; mbarrier.test_wait.shared.b64 $p0, [barrier], $l0;',
+      2,
+    ),
   ],
   'tensor cores': [
     mma('mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32', [4, 4, 2], 2048),

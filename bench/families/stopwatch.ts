@@ -8,7 +8,9 @@ import { DATA_BYTES, OBJECTS } from './objects';
 const SHORTEST = 2;
 const LAUNCHES = 8;
 /** Neither huge nor subnormal in any floating-point type. */
-const ORDINARY = new Uint8Array(Int32Array.from({ length: DATA_BYTES / 4 }, (_, i) => (i % 2 ? 0x3ff13c45 : 0x3c123c00)).buffer);
+const ORDINARY = new Uint8Array(
+  Int32Array.from({ length: DATA_BYTES / 4 }, (_, i) => (i % 2 ? 0x3ff13c45 : 0x3c123c00)).buffer,
+);
 
 /** Times statements on one device. */
 export class Stopwatch {

@@ -15,6 +15,7 @@ import { ShadowPool } from './shadow-pool';
 import { Sites, slotOf, type Site } from './sites';
 import type { CheckedAccess, CheckedMachine } from './subjects';
 import type { Violations } from './violations';
+import { warpSyncRoutine } from './warp-sync-code';
 import { WrittenBytes } from './written-bytes';
 
 /** An entry has room for twice as many. */
@@ -25,6 +26,7 @@ export class Checks implements CheckHooks, DeviceChecks {
   readonly pool: ShadowPool;
   readonly logs: AccessLogs;
   readonly written: WrittenBytes;
+  readonly syncWarp: Callable;
   sites = new Sites();
   private launch!: LaunchChecks;
   private readonly pages: PageCalls;
@@ -40,6 +42,10 @@ export class Checks implements CheckHooks, DeviceChecks {
     this.logs = new AccessLogs(machine.heap, this.pages);
     this.written = new WrittenBytes(machine.heap);
     this.siteCache = machine.heap.allocate(8 * SITE_CACHE, true)!;
+    this.syncWarp = warpSyncRoutine(machine.heap.memory, (lanes, pc) => {
+      this.launch.syncWarp(machine.enter(pc), lanes);
+      return 0;
+    });
   }
 
   /** Between launches the tables start afresh if they are half full, so that no launch is likely to fill them. */
@@ -79,8 +85,6 @@ export class Checks implements CheckHooks, DeviceChecks {
   readonly fence = (lanes: number, pc: number): number => {
     const [warp, instruction] = [this.machine.enter(pc), this.instructionAt(pc)];
     if (instruction.opcode.startsWith('cp')) this.launch.copies.control(warp, lanes, instruction);
-    // The whole warp makes a matrix access as one, so its lanes are in step before it and after.
-    else if (/^(?:wmma|ldmatrix)/.test(instruction.opcode)) this.launch.order.syncWarp(warp, lanes);
     else if (!instruction.opcode.includes('proxy'))
       this.launch.signals.fence(warp, lanes, instruction.opcode.includes('.cta') ? 'block' : 'device');
     return 0;

@@ -15,13 +15,9 @@ export interface Knowledge {
 }
 
 class WarpOrder {
-  /** The epoch of the last sync of all live lanes. */
-  sync = 0;
   readonly lanes: (Uint32Array | undefined)[] = [];
   /** What each lane has acquired since the last barrier. */
   readonly acquired: (Clock | undefined)[] = [];
-  /** The lanes that have shuffled or voted since the warp's last fence. */
-  exchanged = 0;
 }
 
 class BlockOrder {
@@ -99,7 +95,7 @@ export class HappensBefore {
       heap.setWord(warp.address + WARP.syncEpoch + 4 * lane, epoch);
       heap.setWord(warp.address + WARP.syncLanes + 4 * lane, whole ? -1 : lanes);
     }
-    if (whole) order.sync = epoch;
+    if (whole) heap.setWord(warp.address + WARP.synced, epoch);
     else {
       const joint = new Uint32Array(32);
       for (const known of new Set(members.map((lane) => order.lanes[lane])))
@@ -110,15 +106,14 @@ export class HappensBefore {
   }
 
   exchange(warp: CheckedWarp, lanes: number): void {
-    this.orderOf(warp).exchanged |= lanes;
+    this.heap.setWord(warp.address + WARP.exchanged, warp.field(WARP.exchanged) | lanes);
   }
 
   /** A shuffle orders nothing, but it can bring the news of a flag that one lane saw, and a fence then acquires. */
   fence(warp: CheckedWarp): void {
-    const order = this.orderOf(warp);
     this.advance();
-    this.shareAcquired(warp, lanesOf(order.exchanged));
-    order.exchanged = 0;
+    this.shareAcquired(warp, lanesOf(warp.field(WARP.exchanged) | 0));
+    this.heap.setWord(warp.address + WARP.exchanged, 0);
   }
 
   /** The epoch must have been advanced, so that the thread's own accesses so far lie before it. */
@@ -127,7 +122,7 @@ export class HappensBefore {
     return {
       epoch: this.epoch,
       barrier: block.barrier,
-      warpSync: order.sync,
+      warpSync: warp.field(WARP.synced),
       lanes: order.lanes[lane],
       own: order.acquired[lane],
       common: block.acquired,
@@ -152,6 +147,7 @@ export class HappensBefore {
   }
 
   acquire(warp: CheckedWarp, lane: number, clock: Clock, version: number): void {
+    this.heap.setWord(warp.address + WARP.acquired, 1);
     (this.orderOf(warp).acquired[lane] ??= new Clock()).link(clock, this.epoch, version);
   }
 
@@ -162,7 +158,8 @@ export class HappensBefore {
     const base = this.turnBlocks[turn] * ACTORS.each;
     const isOwnBlock = this.turnBlocks[turn] === warp.block.linearIndex;
     if (isOwnBlock && thread >> 5 === warp.index) {
-      if ((thread & 31) === lane || epoch < Math.max(order.sync, order.lanes[lane]?.[thread & 31] ?? 0)) return true;
+      if ((thread & 31) === lane || epoch < Math.max(warp.field(WARP.synced), order.lanes[lane]?.[thread & 31] ?? 0))
+        return true;
     }
     const everyThread =
       isOwnBlock && epoch < block.barrier ? block.barrier : (block.acquired?.knows([base + ACTORS.block], epoch) ?? 0);

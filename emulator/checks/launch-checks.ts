@@ -1,4 +1,5 @@
 import { RESERVED_SHARED } from '../isa/address-map';
+import type { Collective } from '../isa/emitter';
 import { lowestLane } from '../isa/lanes';
 import type { FunctionCode } from '../jit/function-code';
 import type { LocalUse } from '../jit/local-use';
@@ -29,6 +30,8 @@ export interface Arrival {
   readonly lanes: number;
   readonly path: number;
 }
+
+const WARP_FIELDS = [WARP.tainted, WARP.fenced, WARP.acquired, WARP.exchanged, WARP.synced];
 
 /** The state of the checks for one launch, and the events that the scheduler tells them of. */
 export class LaunchChecks {
@@ -61,10 +64,7 @@ export class LaunchChecks {
       .fill(255, shared + plane, shared + plane + sharedBytes)
       .fill(0, shared + plane, shared + plane + RESERVED_SHARED.size);
     heap.bytes.fill(0, shared + 2 * plane, shared + 2 * plane + sharedBytes);
-    for (const { address } of warps) {
-      heap.setWord(address + WARP.tainted, 0);
-      heap.setWord(address + WARP.fenced, 0);
-    }
+    for (const { address } of warps) for (const field of WARP_FIELDS) heap.setWord(address + field, 0);
   }
 
   /** Before any warp runs. */
@@ -103,8 +103,19 @@ export class LaunchChecks {
     }));
   }
 
+  syncWarp(warp: CheckedWarp, lanes: number): void {
+    this.order.syncWarp(warp, lanes);
+    this.signals.syncWarp(warp);
+  }
+
   /** For lanes that have met at a shuffle, a vote or their kin. */
-  collective(warp: CheckedWarp, lanes: number, members: number, name: string, pathOf: (lane: number) => number): void {
+  collective(
+    warp: CheckedWarp,
+    lanes: number,
+    members: number,
+    { name, orders, shuffles }: Collective,
+    pathOf: (lane: number) => number,
+  ): void {
     const strangers = lanes & ~members;
     if (strangers) {
       const mask = (members >>> 0).toString(16).padStart(8, '0');
@@ -115,11 +126,9 @@ export class LaunchChecks {
         related: [],
       }));
     }
-    if (/^(?:bar|wmma\.(?:load|store)|ldmatrix)/.test(name)) {
-      this.order.syncWarp(warp, lanes);
-      this.signals.syncWarp(warp);
-    } else this.order.exchange(warp, lanes);
+    if (orders) this.syncWarp(warp, lanes);
+    else this.order.exchange(warp, lanes);
     const siteOf = (lane: number): Site => this.device.sites.find(pathOf(lane), () => warp.frames(lane), false, false);
-    if (name.startsWith('shfl')) this.definedness.shuffle(warp, lanes, siteOf);
+    if (shuffles) this.definedness.shuffle(warp, lanes, siteOf);
   }
 }

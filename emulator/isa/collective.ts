@@ -1,61 +1,62 @@
 import type { Decoder, Definition, Family } from './decoder';
-import { OPERAND_ROWS, type Exchange } from './emitter';
-import { lowestLane } from './lanes';
+import type { Collective } from './emitter';
+import { broadcast, QUADS, type Exchange, type Meeting, type Row } from './meeting';
 import { Word } from './values/word';
 
-const FIRST = 32;
-const SECOND = 64;
-const RESULT = 32 * OPERAND_ROWS;
+type Reduction = 'add' | 'min' | 'max' | 'and' | 'or' | 'xor';
+const REDUCTIONS: readonly Reduction[] = ['add', 'min', 'max', 'and', 'or', 'xor'];
 
-/** Gives every lane the combination of all lanes' first operands, and the lanes that took part. */
-function fold(combine: (a: number, b: number) => number): (data: Exchange, lanes: number) => void {
-  return ({ rows, base }, lanes) => {
-    let total = rows[base + FIRST + lowestLane(lanes)];
-    for (let rest = lanes & (lanes - 1); rest; rest &= rest - 1)
-      total = combine(total, rows[base + FIRST + lowestLane(rest)]);
-    for (let rest = lanes; rest; rest &= rest - 1) {
-      rows[base + RESULT + lowestLane(rest)] = total;
-      rows[base + RESULT + 32 + lowestLane(rest)] = lanes;
-    }
+function identityOf(reduction: Reduction, signed: boolean): number {
+  const lowest = signed ? 1 << 31 : 0;
+  return reduction === 'min' ? ~lowest : reduction === 'max' ? lowest : reduction === 'and' ? -1 : 0;
+}
+
+/** Gives every lane the mask of those that took part, and for each of some operands the combination of all lanes'. */
+function fold(reduction: Reduction, count = 1, signed = false): Exchange {
+  const combine = (a: Word, b: Word): Word => a[reduction](b, signed);
+  return (meeting) => {
+    const totals = Array.from({ length: count }, (_, i) => {
+      const quads = meeting
+        .operand(i)
+        .map((word, quad) => meeting.present[quad].select(word, identityOf(reduction, signed)));
+      const quad = quads.reduce(combine);
+      const pairs = combine(quad, Word.shuffle(quad, quad, [2, 3, 0, 1]));
+      return combine(pairs, Word.shuffle(pairs, pairs, [1, 0, 3, 2]));
+    });
+    return [meeting.lanes, ...totals].map((total) => QUADS.map(() => total));
   };
 }
 
 /** A lane that takes no part has no value to give, and reads as zero. */
-function permute({ rows, base }: Exchange, lanes: number): void {
-  for (let rest = lanes; rest; rest &= rest - 1) {
-    const lane = lowestLane(rest);
-    const source = rows[base + SECOND + lane] & 31;
-    rows[base + RESULT + lane] = rows[base + FIRST + source] & -((lanes >>> source) & 1);
-  }
+function permute(meeting: Meeting): Row[] {
+  const values = meeting.operand(0).map((word, quad) => word.and(meeting.present[quad]));
+  const fetch = (source: Word): Word => {
+    const bytes = source.and(31).mul(0x04040404).or(0x03020100);
+    // A swizzle gives zero for a byte beyond its quad, so only the source's own quad counts.
+    const parts = values.map((word, quad) => Word.apply('i8x16.swizzle', word, bytes.xor(0x10101010 * quad)));
+    return parts.reduce((a, b) => a.or(b));
+  };
+  return [meeting.operand(1).map(fetch)];
 }
 
-function matching({ rows, base }: Exchange, lanes: number): void {
-  for (let rest = lanes; rest; rest &= rest - 1) {
-    const lane = base + lowestLane(rest);
-    let equal = 0;
-    for (let others = lanes; others; others &= others - 1) {
-      const other = base + lowestLane(others);
-      if (rows[FIRST + lane] === rows[FIRST + other] && rows[SECOND + lane] === rows[SECOND + other])
-        equal |= others & -others;
-    }
-    rows[RESULT + lane] = equal;
-    rows[RESULT + 32 + lane] = lanes;
-  }
+/** Gives each lane the mask of those whose first few operands equal its own. */
+function matching(count: number): Exchange {
+  return (meeting) => {
+    const rows = Array.from({ length: count }, (_, i) => meeting.operand(i));
+    const equals = (quad: number): Word => {
+      let mask = Word.of(0);
+      for (let lane = 31; lane >= 0; lane--)
+        mask = mask.add(mask).sub(rows.map((row) => row[quad].eq(broadcast(row, lane))).reduce((a, b) => a.and(b)));
+      return mask.and(meeting.lanes);
+    };
+    return [QUADS.map(equals)];
+  };
 }
-
-const REDUCTIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
-  add: (a, b) => (a + b) | 0,
-  min: Math.min,
-  max: Math.max,
-  and: (a, b) => a & b,
-  or: (a, b) => a | b,
-  xor: (a, b) => a ^ b,
-};
 
 /** The mask of members is the last operand. The forms from before Volta have none, and take whoever is there. */
-function meet(c: Decoder, exchange: typeof permute, operands: readonly Word[]): readonly Word[] {
+function meet(c: Decoder, operands: readonly Word[], details: Omit<Collective, 'kind' | 'name'>): readonly Word[] {
   const members = c.has('sync') ? c.word(c.operandCount - 1) : c.machine.activeMask();
-  return c.machine.request({ kind: 'collective', name: c.instruction.opcode, exchange }, [members, ...operands]);
+  return c.machine.request({ kind: 'collective', name: c.instruction.opcode, ...details }, [members, ...operands]);
 }
 
 /** The lane that each lane of a shuffle reads, and whether that is in range. */
@@ -84,7 +85,7 @@ function blockBarrier(c: Decoder): void {
   if (type) c.write(0, type, { popc: trues, and: trues.eq(all), or: trues.ne(0) }[reduction]);
 }
 
-const barrier: Definition = (c) => (c.has('warp') ? void meet(c, () => {}, []) : blockBarrier(c));
+const barrier: Definition = (c) => (c.has('warp') ? void meet(c, [], { orders: true }) : blockBarrier(c));
 
 export const collective: Family = {
   bar: barrier,
@@ -93,7 +94,7 @@ export const collective: Family = {
   shfl(c) {
     const mode = c.required(['up', 'down', 'bfly', 'idx']);
     const type = c.type(['b32']);
-    const [value] = meet(c, permute, [c.word(1), shuffleSource(c, mode)[0]]);
+    const [value] = meet(c, [c.word(1), shuffleSource(c, mode)[0]], { exchange: permute, shuffles: true });
     const [destination, inRange] = c.pair(0);
     c.write(inRange, 'pred', shuffleSource(c, mode)[1]);
     c.write(destination, type, value);
@@ -103,26 +104,27 @@ export const collective: Family = {
     const mode = c.required(['all', 'any', 'uni', 'ballot']);
     const type = c.type(mode === 'ballot' ? ['b32'] : ['pred']);
     const vote = c.predicate(1).and(c.word({ kind: 'special', name: '%lanemask_eq' }));
-    const [ballot, voters] = meet(c, fold(REDUCTIONS.or), [vote]);
+    const [voters, ballot] = meet(c, [vote], { exchange: fold('or') });
     const all = ballot.eq(voters);
     c.write(0, type, { ballot, all, any: ballot.ne(0), uni: all.or(ballot.eq(0)) }[mode]);
   },
 
   match(c) {
     const mode = c.required(['any', 'all']);
-    const [equal, members] = meet(c, matching, c.read(1, c.type(['b32', 'b64'])).widen().words);
-    if (mode === 'any') return c.write(0, 'b32', equal);
+    const { words } = c.read(1, c.type(['b32', 'b64']));
+    if (mode === 'any') return c.write(0, 'b32', meet(c, words, { exchange: matching(words.length) })[0]);
+    // The values differ if some bit is set in one lane and clear in another.
+    const operands = words.flatMap((word) => [word, word.not()]);
+    const [members, ...seen] = meet(c, operands, { exchange: fold('or', operands.length) });
+    const same = words.map((_, i) => seen[2 * i].and(seen[2 * i + 1]).eq(0)).reduce((a, b) => a.and(b));
     const [destination, all] = c.pair(0);
-    c.write(destination, 'b32', equal.and(equal.eq(members)));
-    c.write(all, 'pred', equal.eq(members));
+    c.write(destination, 'b32', members.and(same));
+    c.write(all, 'pred', same);
   },
 
   redux(c) {
-    const operation = c.required(Object.keys(REDUCTIONS));
+    const reduction = c.required(REDUCTIONS);
     const type = c.type(['u32', 's32', 'b32']);
-    // Flipping the top bit makes a signed comparison order unsigned values.
-    const bias = type === 'u32' && operation[0] === 'm' ? 1 << 31 : 0;
-    const [total] = meet(c, fold(REDUCTIONS[operation]), [c.word(1).xor(bias)]);
-    c.write(0, type, total.xor(bias));
+    c.write(0, type, meet(c, [c.word(1)], { exchange: fold(reduction, 1, type !== 'u32') })[1]);
   },
 };

@@ -1,4 +1,5 @@
 import type { Operand, Register, StateSpace, Variable } from '../ptx/syntax';
+import type { Exchange } from './meeting';
 import type { TextureOperation } from './texture/model';
 import type { Int } from './values/int';
 import type { Word } from './values/word';
@@ -19,22 +20,28 @@ export interface Access {
   readonly where?: Word;
 }
 
-/** The values that lanes hand to the scheduler and get back: `rows[32 * row + lane]`, counted from `base`. */
-export interface Exchange {
-  readonly rows: Int32Array;
-  readonly base: number;
-}
-
 /** How many words each lane can hand over. Results follow them. */
 export const OPERAND_ROWS = 20;
 export const RESULT_ROWS = 24;
+
+/** The first operand is the mask of members. Lanes meet if their names and masks are equal. */
+export interface Collective {
+  readonly kind: 'collective';
+  readonly name: string;
+  /** It may depend only on the name and the variant, since all that agree in those share its code. */
+  readonly exchange?: Exchange;
+  readonly variant?: number;
+  /** Whether it orders the lanes' accesses to memory. */
+  readonly orders?: boolean;
+  /** Whether the result is the second operand of the lane that the third names. */
+  readonly shuffles?: boolean;
+}
 
 /** What an instruction needs from other lanes or from the machine, with the operands that it hands over. */
 export type Request =
   /** Operands: the barrier, the thread count or zero, a predicate. Results: how many were true, and of how many. */
   | { readonly kind: 'barrier'; readonly waits: boolean; readonly reduces: boolean; readonly aligned: boolean }
-  /** The first operand is the mask of members. Lanes meet if their names and masks are equal. */
-  | { readonly kind: 'collective'; readonly name: string; exchange(data: Exchange, lanes: number): void }
+  | Collective
   /** The operands are the words of the arguments. */
   | { readonly kind: 'system'; readonly name: string }
   | { readonly kind: 'trap'; readonly name: string };

@@ -44,7 +44,7 @@ export class Block {
   constructor(
     readonly start: number,
     private readonly locals: Locals,
-    private readonly masked: boolean,
+    readonly masked: boolean,
     private readonly shadows?: ShadowCode,
   ) {}
 

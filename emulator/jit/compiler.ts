@@ -1,6 +1,7 @@
 import { AccessRoutine, type AccessForm, type Keeping, type Resolver } from './access-routine';
 import { ControlFlow } from './control-flow';
 import { Dispatcher } from './dispatcher';
+import { Exchanges } from './exchanges';
 import type { Footprints, Touch } from './footprint';
 import type { FunctionCode } from './function-code';
 import { fillRoutine, type CheckHooks, type Checking } from './instrumentation';
@@ -42,6 +43,7 @@ const indexOf = (pc: number, variant: number): number => VARIANTS * (pc >> REGIO
 
 /** Compiles regions when they are first needed, and runs them. */
 export class Compiler {
+  readonly exchanges: Exchanges;
   private readonly dispatch: Callable;
   private readonly table = new WebAssembly.Table({ element: 'anyfunc', initial: 0 });
   private readonly missing: Callable;
@@ -51,6 +53,7 @@ export class Compiler {
   private shadowing: { readonly compiler: ShadowCompiler; readonly fill: Callable } | undefined;
 
   constructor(private readonly runtime: Runtime) {
+    this.exchanges = new Exchanges(runtime.memory);
     const stub = new WasmFunction(1);
     this.missing = stub.instantiate('missing', runtime.memory, [
       store(STATE.variant, stub.parameters[0]),
@@ -126,6 +129,7 @@ export class Compiler {
     addStops: (emitter: RegionEmitter, pc: number) => void,
   ): RegionEmitter {
     const { inspectable, textures } = this.runtime;
+    const { exchanges } = this;
     const { slots, leaders } = code.listing;
     const first = (base - code.entry) / PC_STEP;
     const stepping = variant === VARIANT.stepping;
@@ -136,7 +140,7 @@ export class Compiler {
     const invariants = this.invariantsOf(code);
     const [checking, specialValue] = [this.checking(code, masked), this.runtime.specialValue()];
     const emitter = new RegionEmitter(
-      { code, locals, flow, invariants, inspectable, footprints, textures, checking, specialValue, routine },
+      { code, locals, flow, invariants, inspectable, footprints, textures, exchanges, checking, specialValue, routine },
       base,
       masked,
       addStops,

@@ -8,6 +8,7 @@ import { atomicLoop } from './atomic-loop';
 import type { Block, Lifetime } from './block';
 import { row, RUNNING_LANES, STACK_POINTER, type Cell } from './cells';
 import type { ControlFlow } from './control-flow';
+import type { Exchanges } from './exchanges';
 import { FixedValues, parameterWords, readWords } from './fixed-values';
 import type { Footprints, Touch } from './footprint';
 import { FrameLayout, wordsOf } from './frame-layout';
@@ -31,6 +32,7 @@ export interface RegionContext {
   /** Takes what each instruction touches, if anyone wants to know. */
   readonly footprints: Footprints | undefined;
   readonly textures: TextureRuntime;
+  readonly exchanges: Exchanges;
   readonly checking: Checking | undefined;
   /** The function of `(lanes, pc)` to call where a NaN or infinity is made, if that is of interest. */
   readonly specialValue: Callable | undefined;

@@ -16,6 +16,8 @@ export interface CheckHooks {
   readonly undefinedUse: (pc: number) => number;
   /** Before a fence, or an instruction that groups or awaits asynchronous copies. */
   readonly fence: (lanes: number, pc: number) => number;
+  /** The function of `(lanes, pc)` for lanes that have come into step. */
+  readonly syncWarp: Callable;
 }
 
 /** The parts of a region's compilation that exist only when checks are on. */
@@ -26,7 +28,9 @@ export interface Checking {
   readonly fill: Callable;
 }
 
-const FENCES = /^(?:fence|membar|wmma\.(?:load|store)|ldmatrix|cp\.async\.(?:commit|wait|mbarrier))/;
+const FENCES = /^(?:fence|membar|cp\.async\.(?:commit|wait|mbarrier))/;
+/** The whole warp makes a matrix access as one, so its lanes are in step before it as well as after. */
+const MATRIX_ACCESSES = /^(?:wmma\.(?:load|store)|ldmatrix)/;
 
 /** The function of `(address, end, value)` that sets the running lanes of some rows. */
 export function fillRoutine(heap: WebAssembly.Memory): Callable {
@@ -78,7 +82,8 @@ export function checkBefore(emitter: RegionEmitter, instruction: Instruction): v
   const { region, block, pc } = emitter;
   const { checking, specialValue, locals, flow } = region;
   const made = specialValue && madeSpecialValue(instruction, emitter);
-  const hook = made ? specialValue : FENCES.test(instruction.opcode) && checking?.hooks.fence;
+  const ordering = FENCES.test(instruction.opcode) ? 'fence' : MATRIX_ACCESSES.test(instruction.opcode) && 'syncWarp';
+  const hook = made ? specialValue : ordering && checking?.hooks[ordering];
   if (!hook) return;
   const lanes = block.ballot(emitter.guard().and(made ?? -1));
   block.add(when(lanes, flow.interruptIf(locals.wasm.call(hook, [lanes, pc]), pc)));

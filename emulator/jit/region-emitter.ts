@@ -8,6 +8,7 @@ import { Word } from '../isa/values/word';
 import type { Operand, Register, Variable } from '../ptx/syntax';
 import { Block } from './block';
 import { row, STACK_POINTER } from './cells';
+import { meetIfConverged } from './converged';
 import { DataEmitter, localCell, type RegionContext } from './data-emitter';
 import { notDefined } from './fixed-values';
 import { argumentOffsets, sizeOf } from './frame-layout';
@@ -157,7 +158,10 @@ export class RegionEmitter extends DataEmitter implements Emitter {
   request(request: Request, operands: readonly Word[]): readonly Word[] {
     if (operands.length > OPERAND_ROWS) this.decoder.invalid('it has too many arguments');
     this.code.requests.set(this.pc, request);
-    this.ask(EXIT.request, operands);
+    this.handOver(operands);
+    if (request.kind === 'collective')
+      this.block.add(meetIfConverged(this.region, this.block, this.pc, request, operands));
+    this.leave(this.region.flow.exit(EXIT.request, this.pc));
     this.startBlock(this.pc + 1);
     return Array.from({ length: RESULT_ROWS }, (_, i) => row('warp', WARP.results + ROW * i));
   }
@@ -174,11 +178,15 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     return rowsFrom(TEXTURE.results, TEXTURE_RESULTS);
   }
 
-  private ask(status: number, operands: readonly Word[]): void {
+  private handOver(operands: readonly Word[]): void {
     operands.forEach((word, i) =>
       this.block.write({ base: 'warp', offset: WARP.exchange + ROW * i }, word, 'observed'),
     );
-    if (status !== EXIT.request) this.block.add(this.decide(Word.of(-1), operands)[1]);
+  }
+
+  private ask(status: number, operands: readonly Word[]): void {
+    this.handOver(operands);
+    this.block.add(this.decide(Word.of(-1), operands)[1]);
     this.leave(this.region.flow.exit(status, this.pc));
   }
 

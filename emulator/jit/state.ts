@@ -101,6 +101,13 @@ export const WARP = {
     /** Whether it has held an undefined value, and whether it has run a fence. */
     'tainted',
     'fenced',
+    /** Whether a lane has acquired anything, and the lanes that have shuffled or voted since its last fence. */
+    'acquired',
+    'exchanged',
+    /** The epoch of the last sync of all its live lanes. */
+    'synced',
+    /** The lanes that an exchange is serving. */
+    'met',
   ]),
   ...fields(ROW, ROW, [
     'tid.x',

@@ -1,25 +1,23 @@
-import type { Request } from '../isa/emitter';
+import type { Collective } from '../isa/emitter';
 import { lowestLane } from '../isa/lanes';
 import { WARP } from '../jit/state';
 import type { RunningGroup } from './groups';
 import type { Warp } from './warp';
 
-type Collective = Extract<Request, { kind: 'collective' }>;
-
 /** Completes each set of waiting lanes that has one mask and all its live members. Returns their lanes. */
 function complete(warp: Warp, collective: Collective, waiting: number): number {
-  const data = { rows: warp.machine.heap.words, base: (warp.address + WARP.exchange) >>> 2 };
+  const membersOf = (lanes: number): number => warp.field(WARP.exchange + 4 * lowestLane(lanes)) | 0;
   let done = 0;
   for (let rest = waiting; rest;) {
-    const members = data.rows[data.base + lowestLane(rest)];
+    const members = membersOf(rest);
     let lanes = 0;
     for (let others = rest; others; others &= others - 1) {
-      if (data.rows[data.base + lowestLane(others)] === members) lanes |= others & -others;
+      if (membersOf(others) === members) lanes |= others & -others;
     }
     rest &= ~lanes;
     if (members & warp.live & ~lanes) continue;
-    collective.exchange(data, lanes);
-    warp.block.grid.checks?.collective(warp, lanes, members, collective.name, (lane) =>
+    warp.machine.compiler.exchanges.routine(collective)(warp.address, lanes);
+    warp.block.grid.checks?.collective(warp, lanes, members, collective, (lane) =>
       warp.order.pathOf(warp.groupOf(lane)!),
     );
     done |= lanes;

@@ -1,4 +1,5 @@
-import { SMALL_FORMATS, valueOfSmall } from '../values/rounding';
+import { fromSmall, SMALL_FORMATS } from '../values/rounding';
+import type { Word } from '../values/word';
 
 /** The width in bits of each type of matrix element. */
 export const ELEMENT_BITS = {
@@ -12,17 +13,10 @@ export const ELEMENT_TYPES = Object.keys(ELEMENT_BITS) as ElementType[];
 /** A tensor core ignores the other bits of a tf32. */
 export const TF32_BITS = ~0x1fff;
 
-const tables = new Map<ElementType, Float32Array>();
-
-/** The value of each bit pattern of a type narrower than a word. */
-export function valuesOf(type: ElementType): Float32Array {
-  let table = tables.get(type);
-  if (table) return table;
-  const spare = 32 - ELEMENT_BITS[type];
-  const format = type in SMALL_FORMATS ? SMALL_FORMATS[type as keyof typeof SMALL_FORMATS] : undefined;
-  table = new Float32Array(2 ** ELEMENT_BITS[type]).map((_, bits) =>
-    format ? valueOfSmall(bits, format) : type[0] === 's' ? (bits << spare) >> spare : bits,
-  );
-  tables.set(type, table);
-  return table;
+/** An element of a register, as an integer or the bits of an f32. Single bits stay together, 32 to a word. */
+export function elementOf(word: Word, start: number, type: ElementType): Word {
+  const bits = ELEMENT_BITS[type];
+  if (bits === 32 || bits === 1) return type === 'tf32' ? word.and(TF32_BITS) : word;
+  const field = word.field(start, bits, type[0] === 's');
+  return type in SMALL_FORMATS ? fromSmall(field, SMALL_FORMATS[type as keyof typeof SMALL_FORMATS]).bits.low : field;
 }

@@ -65,10 +65,11 @@ export function registersOf(c: Decoder, which: number, fragment: Fragment, repea
 function multiplyDoubles(c: Decoder): void {
   const rounding = c.option(ROUNDINGS) ?? 'rn';
   const operands = [1, 2].flatMap((which) => c.read(which, 'f64').words);
-  const words = collect(c, operands, 24, (lane, result) => {
+  const exchange = collect(24, (lane, result) => {
     const line = result < 8 ? lane >> 2 : 2 * (lane & 3) + Number(result >= 16);
     return { lane: 4 * line + ((result >> 1) & 3), operand: (result < 8 ? 0 : 2) + (result & 1) };
   });
+  const words = meetWarp(c, operands, { exchange });
   const element = (index: number): Float => Float.fromBits(Int.fromWords(words.slice(2 * index)));
   const sums = c.elements(3, 2).map((addend, column) => {
     let sum = Float.fromBits(c.read(addend, 'f64'));
@@ -129,12 +130,11 @@ export function multiply(c: Decoder, family: 'mma' | 'wmma'): void {
   const operands = (isWide(shape) ? [second, first, addend] : [first, second, addend]).flat();
   const destinations = registersOf(c, 0, product.d);
   const words = [...operands, ...(isSparse ? [4] : [])].map((operand) => c.word(operand));
-  const results = meetWarp(
-    c,
-    words,
-    () => multiplier(isWide(shape) ? { ...product, a: product.b, b: product.a } : product),
-    product.selector,
+  const exchange = multiplier(
+    isWide(shape) ? { ...product, a: product.b, b: product.a } : product,
+    c.machine.nativeFma,
   );
+  const results = meetWarp(c, words, { exchange, variant: product.selector });
   const format = types[0] === 's32' ? undefined : new Format(types[0] === 'f16' ? 'f16x2' : 'f32');
   const sums = results.map((word) => Float.fromBits(Int.fromWords([word])));
   destinations.forEach((destination, i) =>

@@ -57,7 +57,7 @@ function readTransfer(c: Decoder, addressAt: number, dataAt: number): Transfer {
   return { pieces, type: bits > 32 ? 'b64' : 'b32', registers, distinct: (32 * wordsIn(fragment)) / registerBits };
 }
 
-const synchronise = (c: Decoder): void => void meetWarp(c, [], () => () => {});
+const synchronise = (c: Decoder): void => void meetWarp(c, [], { orders: true });
 
 /** `wmma.load` builds the fragment in its registers, one piece after another. */
 export function loadFragment(c: Decoder): void {
@@ -96,9 +96,10 @@ export function loadMatrices(c: Decoder): void {
   const destinations = c.elements(0, count);
   c.type(['b16']);
   const row = c.machine.load({ space, address: c.address(1, space), bytes: 16, where: laneId(c).lt(8 * count) });
-  const words = transposes
-    ? collect(c, row, 2 * count, (lane, i) => ({ lane: 8 * (i >> 1) + transposedRow(lane, i), operand: lane >> 3 }))
-    : collect(c, row, count, (lane, i) => ({ lane: 8 * i + (lane >> 2), operand: lane & 3 }));
+  const exchange = transposes
+    ? collect(2 * count, (lane, i) => ({ lane: 8 * (i >> 1) + transposedRow(lane, i), operand: lane >> 3 }))
+    : collect(count, (lane, i) => ({ lane: 8 * i + (lane >> 2), operand: lane & 3 }));
+  const words = meetWarp(c, row, { exchange, orders: true });
   destinations.forEach((destination, i) =>
     c.write(destination, 'b32', transposes ? transposed(c, words[2 * i], words[2 * i + 1]) : words[i]),
   );
@@ -106,9 +107,10 @@ export function loadMatrices(c: Decoder): void {
 
 export function transposeMatrix(c: Decoder): void {
   for (const modifier of ['m8n8', 'trans', 'b16']) c.required([modifier]);
-  const [first, second] = collect(c, [c.word(1)], 2, (lane, i) => ({
+  const exchange = collect(2, (lane, i) => ({
     lane: 4 * transposedRow(lane, i) + (lane >> 3),
     operand: 0,
   }));
+  const [first, second] = meetWarp(c, [c.word(1)], { exchange });
   c.write(0, 'b32', transposed(c, first, second));
 }

@@ -186,5 +186,7 @@ export class Float {
 }
 
 function halves(word: Word): Word[] {
-  return [word, Word.shuffle(word, word, [2, 3, 2, 3])];
+  const lanes = word.operation === 'shuffle' ? (word.detail as number[]) : [0, 1, 2, 3];
+  const repeats = lanes[0] === lanes[2] && lanes[1] === lanes[3];
+  return [word, repeats ? word : Word.shuffle(word, word, [2, 3, 2, 3])];
 }

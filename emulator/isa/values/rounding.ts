@@ -87,7 +87,7 @@ const signBitOf = (format: SmallFormat): number => format.exponentBits + format.
 const infinityOf = (format: SmallFormat): number =>
   2 ** signBitOf(format) - (format.finite ? 1 : 1 << format.fractionBits);
 
-export function valueOfSmall(bits: number, format: SmallFormat): number {
+function valueOfSmall(bits: number, format: SmallFormat): number {
   const magnitude = bits & ((1 << signBitOf(format)) - 1);
   const sign = bits === magnitude ? 1 : -1;
   if (magnitude >= infinityOf(format)) return magnitude > infinityOf(format) || format.finite ? NaN : sign * Infinity;

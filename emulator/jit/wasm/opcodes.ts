@@ -20,7 +20,7 @@ const SATURATING = run(0x06, 'i64.', 'trunc_sat_f64_s trunc_sat_f64_u');
 const SIMD = [
   ...run(0x00, 'v128.', 'load'),
   ...run(0x07, 'v128.', 'load8_splat load16_splat load32_splat load64_splat store const'),
-  ...run(0x0d, 'i8x16.', 'shuffle'),
+  ...run(0x0d, 'i8x16.', 'shuffle swizzle'),
   ...run(0x11, '', 'i32x4.splat i64x2.splat f32x4.splat f64x2.splat'),
   ...['i32x4.', 'i64x2.', 'f32x4.', 'f64x2.'].flatMap((shape, i) =>
     run(0x1b + 2 * i, shape, 'extract_lane replace_lane'),
