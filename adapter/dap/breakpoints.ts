@@ -1,23 +1,9 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { CALL_FILTERS, FINDING_KINDS, type BreakpointStatus, type Debugger } from '../engine/index';
+import type { BreakpointStatus, Debugger } from '../engine/index';
 import { UserError } from '../errors';
 import type { Client, Handlers } from './client';
+import { kindsOf } from './filters';
 import { parseReference } from './memory';
-
-const FINDING_FILTERS: DebugProtocol.ExceptionBreakpointsFilter[] = Object.entries(FINDING_KINDS).flatMap(
-  ([filter, { title, description, stops }]) =>
-    stops === undefined ? [] : { filter, label: title, description, default: stops },
-);
-
-export const EXCEPTION_FILTERS = [
-  ...FINDING_FILTERS,
-  ...Object.entries(CALL_FILTERS).map(([filter, { title, description }]) => ({
-    filter,
-    label: title,
-    description,
-    default: false,
-  })),
-];
 
 export function toBreakpoint(
   client: Client,
@@ -65,13 +51,13 @@ export function breakpointHandlers(engine: Debugger, client: Client): Handlers {
       filters = [],
       filterOptions = [],
     }: DebugProtocol.SetExceptionBreakpointsArguments): unknown {
-      const kinds = [...filters, ...filterOptions.map(({ filterId }) => filterId)];
-      engine.stopAtFindings(kinds);
+      const names = [...filters, ...filterOptions.map(({ filterId }) => filterId)];
+      engine.stopAtFindings(names.flatMap(kindsOf));
       return {
-        breakpoints: kinds.map((kind) =>
-          EXCEPTION_FILTERS.some(({ filter }) => filter === kind)
+        breakpoints: names.map((name) =>
+          kindsOf(name).length > 0
             ? { verified: true }
-            : { verified: false, message: `There is no kind of finding called ${kind}.` },
+            : { verified: false, message: `There is no kind of finding called ${name}.` },
         ),
       };
     },

@@ -1,9 +1,9 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { parseAttributes, type Debugger, type LaunchAttributes } from '../engine/index';
 import { UserError } from '../errors';
-import { EXCEPTION_FILTERS } from './breakpoints';
 import type { Client, Handlers } from './client';
 import { BREAKPOINT_MODES } from './data-breakpoints';
+import { filtersFor } from './filters';
 
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
@@ -32,7 +32,6 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsCompletionsRequest: true,
   completionTriggerCharacters: ['.', '>', '%', '$'],
   supportsExceptionInfoRequest: true,
-  exceptionBreakpointFilters: EXCEPTION_FILTERS,
 };
 
 /** From `initialize` to `terminate`. The program starts once it is built and the client has sent its breakpoints. */
@@ -94,7 +93,7 @@ export class Lifecycle {
     if (abilities.pathFormat === 'uri') throw new UserError('warpstep takes paths, not URIs.');
     this.client.abilities = abilities;
     this.client.send('initialized');
-    return CAPABILITIES;
+    return { ...CAPABILITIES, exceptionBreakpointFilters: filtersFor(abilities.clientID) };
   }
 
   private async launch(configuration: DebugProtocol.LaunchRequestArguments): Promise<void> {

@@ -74,8 +74,8 @@ export class Buffers implements vscode.Disposable {
     if (chosen) this.show(chosen);
   }
 
-  private act(command: string, { view: id, type, shape, index }: Element): Promise<void> {
-    return this.debuggee.tell(command, { id, expression: this.open.get(id)?.expression, type, shape, index });
+  private async act(command: string, { view: id, type, shape, index }: Element): Promise<void> {
+    await this.debuggee.tell(command, { id, expression: this.open.get(id)?.expression, type, shape, index });
   }
 
   private async save(choice: BufferChoice): Promise<void> {

@@ -39,14 +39,16 @@ export class Debuggee implements vscode.Disposable {
     return this.session.customRequest(`warpstep/${command}`, { frameId: this.frameId, ...args });
   }
 
-  /** For what the user has asked for. They are shown a refusal, or why a search has led nowhere. */
-  async tell(command: string, args: object): Promise<void> {
+  /** For what the user has asked for. They are shown a refusal, or why a search has led nowhere, and it gives false. */
+  async tell(command: string, args: object): Promise<boolean> {
     try {
       const { moved, message } =
         (await this.ask<{ moved?: boolean; message?: string } | undefined>(command, args)) ?? {};
       if (message && !moved) void vscode.window.showInformationMessage(message);
+      return moved !== false;
     } catch (error) {
       void vscode.window.showErrorMessage(messageOf(error));
+      return false;
     }
   }
 

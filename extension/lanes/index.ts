@@ -5,9 +5,6 @@ import { Focus } from './focus';
 import { openPanel } from './panel';
 import { SourceMarks } from './source-marks';
 
-/** How long the editor may take to select the frame of a stop. */
-const SELECTION_MS = 1500;
-
 /** Everything that pictures a stop: the Lanes view, buffer views, the status bar and the marks in the source. */
 export class Views implements vscode.Disposable {
   private readonly debuggee = new Debuggee();
@@ -55,7 +52,6 @@ export class Views implements vscode.Disposable {
       selected.dispose();
       this.lanes?.reveal(undefined, false);
     });
-    await this.debuggee.tell('focus', place);
-    setTimeout(() => selected.dispose(), SELECTION_MS);
+    if (!(await this.debuggee.tell('focus', place))) selected.dispose();
   }
 }

@@ -45,6 +45,19 @@ describe('findings in the debugger', () => {
     assert.equal(await editor.go(), 'exited 0');
   });
 
+  it('have few filters in VS Code, whose defaults stop at a fault', async () => {
+    const { exceptionBreakpointFilters } = await editor.ask('initialize', {
+      adapterID: 'warpstep',
+      clientID: 'vscode',
+    });
+    const offered = exceptionBreakpointFilters as { filter: string; default: boolean }[];
+    assert.ok(offered.length <= 6);
+    await editor.ask('launch', { program: moods.path, args: ['overrun'] });
+    const filters = offered.filter((filter) => filter.default).map(({ filter }) => filter);
+    await editor.ask('setExceptionBreakpoints', { filters });
+    assert.match(await editor.go('configurationDone'), /^exception .* @tally$/);
+  });
+
   it('are only printed when their filter is off', async () => {
     await editor.load(moods, { args: ['overrun'] });
     await editor.ask('setExceptionBreakpoints', { filters: ['assertion'] });

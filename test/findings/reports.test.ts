@@ -94,7 +94,10 @@ describe('findings', () => {
   });
 
   it('say where each warp was when --timeout ends a run', () => {
-    const result = run('endless', '--timeout', '3');
+    // A slow machine may not have reached the loop yet.
+    let result = run('endless', '--timeout', '2');
+    for (let seconds = 8; seconds <= 32 && result.findings[0].related.length < 2; seconds *= 4)
+      result = run('endless', '--timeout', `${seconds}`);
     assert.deepEqual([result.status, ...outline(result)], [66, 'error timeout @spin, @spin, @wait']);
     assert.match(result.findings[0].related[1].message, /^96 threads of block \(0,0,0\) \(warps 1-3\) wait here/);
     assert.match(run('sleep', '--timeout', '0.5').stderr, /after 0.5 seconds, in host code/);

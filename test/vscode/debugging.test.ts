@@ -1,9 +1,8 @@
-import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../scripts/root';
 import { folderWith } from '../support/cli';
-import { useEditor } from './editor';
+import { useEditor } from './suite';
 
 /** Copies examples into a new folder, named as people name theirs. */
 function folderOf(examples: string[], others: Record<string, string> = {}): string {
@@ -13,8 +12,7 @@ function folderOf(examples: string[], others: Record<string, string> = {}): stri
 }
 
 describe('VS Code', function () {
-  this.timeout(120_000);
-  const open = useEditor({ trustEverything: true });
+  const open = useEditor(this, { trustEverything: true });
 
   it('stops in a kernel on F5, shows its lanes, and hits data breakpoints', async () => {
     const editor = await open(folderOf(['reduce.cu']), 'reduce.cu');
@@ -25,57 +23,50 @@ describe('VS Code', function () {
     await page.keyboard.press('F5');
     await editor.stopsAt('reduce.cu', line('partial[t] = i < count'));
     await editor.sees('.repl', 'Summing 1024 numbers');
-    assert.equal(await editor.valueOf('count'), '1024');
+    await editor.shows('count', '1024');
     await editor.screenshot('breakpoint');
 
     // One register holds threadIdx.x, so in the first warp each lane shows its own number.
-    await editor.expand('Locals', false);
-    await editor.expand('Registers');
+    await editor.collapse('Locals');
+    await editor.shows(/^%/, /./, 'Registers');
     await editor.screenshot('registers');
     const threadIndex = await editor.sees('.debug-variables .monaco-list-row', /%r\d+ =\s*0…31/);
     await threadIndex.click();
-    await editor.variable('lane 0');
+    await editor.shows('lane 0', '0');
     for (let lane = 0; lane < 32; lane++) {
       await page.keyboard.press('ArrowDown');
       await editor.shows(`lane ${lane}`, `${lane}`);
     }
     await editor.screenshot('lanes of a register');
     await page.keyboard.press('Home');
-    await editor.expand('Registers', false);
+    await editor.collapse('Registers');
 
-    await editor.command('Remove All Breakpoints');
-    await editor.expand('Shared');
-    await editor.expand('partial');
-    await editor.expand(/^\[0\.\./);
+    await editor.removeBreakpoints();
+    const elementIs = (value: string) => editor.shows('[3]', value, 'Shared', 'partial', /^\[0\.\./);
+    await elementIs('<uninitialized>');
     await editor.breakOnChange('[3]');
     await page.keyboard.press('F5');
     await editor.sees('.repl', /partial\[3\].* <uninitialized> → 4/);
-    await editor.shows('[3]', '4');
+    await elementIs('4');
     await page.keyboard.press('F5');
     await editor.stopsAt('reduce.cu', line('partial[t] += '));
-    await editor.shows('[3]', `${4 + 68}`);
+    await elementIs(`${4 + 68}`);
     await editor.screenshot('data breakpoint on shared memory');
 
-    await editor.command('Remove All Breakpoints');
-    await editor.expand('Shared', false);
-    await editor.expand('Global');
+    await editor.removeBreakpoints();
+    await editor.collapse('Shared');
+    await editor.shows('total', '0', 'Global');
     await editor.breakOnChange('total');
     await page.keyboard.press('F5');
     await editor.stopsAt('reduce.cu', line('atomicAdd'));
     await editor.sees('.repl', /total.* 0 → 8256/);
-    // The pane is rebuilt a moment after a stop, which closes this scope again.
-    const total = page.locator('.debug-variables .monaco-list-row', { hasText: /total =\s*8256$/ });
-    await editor.until(async () => {
-      await editor.expand('Global');
-      await page.waitForTimeout(300);
-      return total.isVisible();
-    }, 'the sum of 1 to 128 in total');
+    await editor.shows('total', '8256', 'Global');
     await editor.screenshot('data breakpoint on global memory');
 
-    await editor.command('Remove All Breakpoints');
+    await editor.removeBreakpoints();
     await page.keyboard.press('F5');
     await editor.sees('.repl', `sum = ${(1024 * 1025) / 2}`);
-    await page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
+    await editor.sessionEnds();
     await editor.screenshot('finished');
   });
 
@@ -86,7 +77,7 @@ describe('VS Code', function () {
     await editor.shows('i', '1000');
     await editor.sees('.exception-widget', 'invalid-access');
     await editor.screenshot('stray access');
-    await editor.command('Focus on Problems View');
+    await editor.command('Problems: Focus on Problems View');
     await editor.sees('.markers-panel .monaco-list-row', 'out[1000] is one past');
     await editor.sees('.markers-panel .monaco-list-row', 'allocated here');
     await editor.screenshot('problems');
@@ -96,9 +87,10 @@ describe('VS Code', function () {
     const editor = await open(folderOf(['warp-scan.cu']), 'warp-scan.cu');
     const { page } = editor;
     await editor.setBreakpoint(editor.lineOf('warp-scan.cu', 'sum += before'));
-    await (await editor.sees('.view-line', /int\smain/)).click();
+    await editor.goTo(editor.lineOf('warp-scan.cu', 'int main'));
     await page.keyboard.press('End');
     await page.keyboard.insertText(' puts("typed just now");');
+    await page.locator('.tab.dirty').waitFor();
     await page.getByRole('button', { name: 'Run CUDA File' }).click();
     await editor.sees('.repl', 'typed just now');
     await editor.sees('.repl', '1 + 2 + ... + 32 = 528');
@@ -115,6 +107,7 @@ describe('VS Code', function () {
     const dialog = await editor.sees('.monaco-dialog-box', /main\.cu/);
     await editor.screenshot('failed build');
     await dialog.getByRole('button', { name: 'Cancel' }).click();
+    await editor.sessionEnds();
 
     const error = await editor.sees('.repl .monaco-list-row', 'identifier "valu" is undefined');
     await error.locator('.source').click();
@@ -123,15 +116,16 @@ describe('VS Code', function () {
     await page.locator('.squiggly-error').waitFor();
     await editor.screenshot('compiler error');
 
-    await (await editor.sees('.view-line', /return\s2/)).click();
+    await editor.goTo(4);
     await page.keyboard.press('End');
     await page.keyboard.insertText('e');
     await editor.setBreakpoint(4);
     await (await editor.sees('.tab', 'main.cu')).click();
+    await editor.sees('.view-line', '__global__');
     await page.keyboard.press('F5');
     await editor.stopsAt('twice.cuh', 4);
     await editor.shows('value', '21');
-    assert.equal(await page.locator('.squiggly-error').count(), 0);
+    await editor.becomes(() => page.locator('.squiggly-error').count(), 0);
   });
 
   it('asks how to launch a .ptx file, and stops in it', async () => {
@@ -155,12 +149,11 @@ describe('VS Code', function () {
     for (const [index, answer] of ['1', '4, 2', '0', 'u32[1]', '42'].entries()) {
       await editor.sees('.quick-input-title', `Launch store (${index + 1}/5)`);
       if (index === 3) await editor.screenshot('ptx question');
-      await page.locator('.quick-input-box input').fill(answer);
-      await page.keyboard.press('Enter');
+      await editor.input.fill(answer);
+      await editor.input.press('Enter');
     }
     await editor.stopsAt('store.ptx', line);
-    await editor.expand('Registers');
-    await editor.shows('%value', /\b42\b/);
+    await editor.shows('%value', /\b42\b/, 'Registers');
     await editor.screenshot('ptx');
   });
 
@@ -176,12 +169,9 @@ describe('VS Code', function () {
     const folder = folderOf(['mandelbrot.cu', 'mandelbrot.ptx'], { '.vscode/launch.json': launch });
     const editor = await open(folder, '.vscode/launch.json');
     const { page } = editor;
-    await (await editor.sees('.view-line', 'stopOnEntry')).click();
+    await editor.goTo(editor.lineOf('.vscode/launch.json', 'stopOnEntry'));
     await page.keyboard.press('End');
-    await editor.until(async () => {
-      await page.keyboard.press('Control+Space');
-      return page.locator('.suggest-widget .monaco-list-row', { hasText: 'compilerArgs' }).isVisible();
-    }, 'completion of compilerArgs');
+    await editor.complete('compilerArgs');
     await editor.screenshot('completion');
     await page.keyboard.press('Escape');
 

@@ -1,18 +1,53 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium, type Browser, type Locator, type Page } from 'playwright-core';
+import { setTimeout } from 'node:timers/promises';
+import type { Locator, Page } from 'playwright-core';
 import { ROOT } from '../../scripts/root';
-import { requireCommand, startServer, type Server } from './server';
 
-const OFFLINE = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+/** How long any one step may take. Only a failing test waits so long. */
+export const PATIENCE_MS = 60_000;
 
-/** One window of VS Code, worked with mouse and keyboard. */
+/** For each step of an attempt that `retry` can make again. */
+export const BRIEFLY = { timeout: 5000 };
+
+/**
+ * One window of VS Code, worked with mouse and keyboard. The editor rebuilds its panes, closes its menus and moves the
+ * focus at times of its own, so each gesture that is safe to repeat is made until its effect shows.
+ */
 export class Editor {
+  /** The box of the Command Palette, and of every other question. */
+  readonly input: Locator;
+
   constructor(
     readonly page: Page,
     private readonly folder: string,
-  ) {}
+  ) {
+    this.input = page.locator('.quick-input-box input');
+  }
+
+  /** Makes an attempt until it does not throw. */
+  async retry<Result>(attempt: () => Promise<Result>): Promise<Result> {
+    for (const end = Date.now() + PATIENCE_MS; Date.now() < end && !this.page.isClosed(); await setTimeout(150)) {
+      const outcome = await Promise.allSettled([attempt()]);
+      if (outcome[0].status === 'fulfilled') return outcome[0].value;
+    }
+    return attempt();
+  }
+
+  becomes<Value>(read: () => Promise<Value>, expected: Value): Promise<void> {
+    return this.retry(async () => assert.deepEqual(await read(), expected));
+  }
+
+  find(selector: string, text: string | RegExp): Locator {
+    return this.page.locator(selector, { hasText: text }).first();
+  }
+
+  async sees(selector: string, text: string | RegExp, wait?: typeof BRIEFLY): Promise<Locator> {
+    const element = this.find(selector, text);
+    await element.waitFor(wait);
+    return element;
+  }
 
   /** The number of the first line of `file` that holds `text`. */
   lineOf(file: string, text: string): number {
@@ -22,83 +57,115 @@ export class Editor {
     return index + 1;
   }
 
-  private margin(line: number): Locator {
-    const number = this.page.locator('.line-numbers', { hasText: new RegExp(`^${line}$`) });
-    return this.page.locator('.editor-instance .margin-view-overlays > div', { has: number });
+  /** Types into the Command Palette until it lists an entry, and clicks that once. */
+  async open(text: string, label: string | RegExp): Promise<void> {
+    const entry = await this.retry(async () => {
+      await this.page.keyboard.press('F1');
+      await this.input.fill(text, BRIEFLY);
+      return this.sees('.quick-input-list .label-name', exactly(label), BRIEFLY);
+    });
+    await entry.click();
+  }
+
+  command(title: string): Promise<void> {
+    return this.open(`>${title}`, title);
+  }
+
+  /** In a list that is already open. */
+  async choose(text: string, label: string): Promise<void> {
+    await this.input.fill(text);
+    await this.find('.quick-input-list .label-name', exactly(label)).click();
+  }
+
+  /** Puts the cursor, and the keyboard, at a place in the active file. */
+  async goTo(line: number, column = 1): Promise<void> {
+    await this.open(`:${line}:${column}`, new RegExp(`line ${line}\\b`));
+    await this.sees('.statusbar-item', exactly(`Ln ${line}, Col ${column}`));
+    await this.page.locator('.editor-instance .monaco-editor.focused').waitFor();
+  }
+
+  async complete(entry: string): Promise<void> {
+    await this.retry(async () => {
+      await this.page.keyboard.press('Escape');
+      await this.page.keyboard.press('Control+Space');
+      await this.sees('.suggest-widget .monaco-list-row', entry, BRIEFLY);
+    });
+  }
+
+  /** Chooses an item from the context menu of an element. */
+  async menu(target: Locator, name: string): Promise<void> {
+    const item = this.page.getByRole('menuitem', { name });
+    await this.retry(async () => {
+      if (await this.page.getByRole('menu').first().isVisible()) await this.page.keyboard.press('Escape');
+      await target.click({ button: 'right', ...BRIEFLY });
+      // A menu ignores clicks for a moment after it opens, but never a key.
+      await item.hover(BRIEFLY);
+      await item.press('Enter', BRIEFLY);
+    });
   }
 
   /** Clicks in the gutter, once the editor offers a breakpoint there. */
   async setBreakpoint(line: number): Promise<void> {
-    const box = (await this.margin(line).boundingBox())!;
-    const [x, y] = [box.x + 9, box.y + box.height / 2];
-    await this.until(async () => {
-      await this.page.mouse.move(x + 100, y);
-      await this.page.mouse.move(x, y, { steps: 3 });
-      return this.page.locator('.codicon-debug-hint').isVisible();
-    }, 'the gutter to offer a breakpoint');
-    await this.page.mouse.click(x, y);
+    const { mouse } = this.page;
+    const number = this.page.locator('.line-numbers', { hasText: exactly(`${line}`) });
+    const margin = this.page.locator('.editor-instance .margin-view-overlays > div', { has: number });
+    await this.retry(async () => {
+      const box = (await margin.boundingBox(BRIEFLY))!;
+      await mouse.move(box.x + 109, box.y + box.height / 2);
+      await mouse.move(box.x + 9, box.y + box.height / 2, { steps: 3 });
+      await this.page.locator('.codicon-debug-hint').waitFor(BRIEFLY);
+    });
+    await mouse.down();
+    await mouse.up();
+    await this.page.locator('.editor-instance [class*=codicon-debug-breakpoint]').first().waitFor();
   }
 
-  async until(condition: () => Promise<boolean>, what: string): Promise<void> {
-    for (let tries = 0; !(await condition()); tries++) {
-      assert.ok(tries < 200, `Gave up waiting for ${what}`);
-      await this.page.waitForTimeout(150);
-    }
+  /** Sets a data breakpoint from a variable's context menu. It must then be in sight, with no scrolling. */
+  async breakOnChange(name: string): Promise<void> {
+    await this.menu(this.variable(name), 'Break on Value Change');
+    await this.sees('.debug-breakpoints .monaco-list-row', name);
   }
 
-  async sees(selector: string, text: string | RegExp): Promise<Locator> {
-    const element = this.page.locator(selector, { hasText: text }).first();
-    await element.waitFor();
-    return element;
+  async removeBreakpoints(): Promise<void> {
+    await this.command('Remove All Breakpoints');
+    await this.becomes(() => this.page.locator('.debug-breakpoints .breakpoint:not(.exception)').count(), 0);
   }
 
   async stopsAt(file: string, line: number): Promise<void> {
-    await this.sees('.debug-call-stack .stack-frame', new RegExp(`${file}\\s*${line}(:\\d+)?`));
+    await this.sees('.debug-call-stack .selected .stack-frame', new RegExp(`${file}\\s*${line}(?!\\d)`));
+    await this.page.locator('.editor-instance .debug-top-stack-frame-line').first().waitFor();
+  }
+
+  /** Until then, some keys have another meaning: Ctrl+K Ctrl+I asks the debugger for the hover. */
+  async sessionEnds(): Promise<void> {
+    await this.page.locator('.statusbar.debugging').waitFor({ state: 'detached' });
+    await this.page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
   }
 
   /** The row of the Variables pane that has this name. */
-  async variable(name: string | RegExp): Promise<Locator> {
-    const label = this.page.locator('.name, .scope', { hasText: typeof name === 'string' ? startingWith(name) : name });
-    const row = this.page.locator('.debug-variables .monaco-list-row', { has: label }).first();
-    await row.waitFor();
-    return row;
+  variable(name: string | RegExp): Locator {
+    const hasText = typeof name === 'string' ? new RegExp(`^${escaped(name)}( =|:)?\\s*$`) : name;
+    const has = this.page.locator('.name, .scope', { hasText });
+    return this.page.locator('.debug-variables .monaco-list-row', { has }).first();
   }
 
-  async expand(name: string | RegExp, open = true): Promise<void> {
-    const row = await this.variable(name);
-    if ((await row.getAttribute('aria-expanded')) !== String(open)) await row.locator('.monaco-tl-twistie').click();
+  private async setExpanded(name: string | RegExp, open: boolean): Promise<void> {
+    const row = this.variable(name);
+    if ((await row.getAttribute('aria-expanded', BRIEFLY)) === `${open}`) return;
+    await row.locator('.monaco-tl-twistie').click(BRIEFLY);
+    await row.and(this.page.locator(`[aria-expanded=${open}]`)).waitFor(BRIEFLY);
   }
 
-  async valueOf(name: string | RegExp): Promise<string> {
-    return (await this.variable(name)).locator('.value').innerText();
+  collapse(name: string): Promise<void> {
+    return this.retry(() => this.setExpanded(name, false));
   }
 
-  /** Waits for a variable to have a value, since the pane keeps the old one for a moment after a stop. */
-  async shows(name: string, value: string | RegExp): Promise<void> {
-    const matches = (text: string) => (typeof value === 'string' ? text === value : value.test(text));
-    await this.until(async () => matches(await this.valueOf(name)), `${name} to be ${value}`);
-  }
-
-  /** Sets a data breakpoint from a variable's context menu, and waits until the Breakpoints pane lists it. */
-  async breakOnChange(name: string): Promise<void> {
-    await (await this.variable(name)).click({ button: 'right' });
-    // A menu ignores clicks for a moment after it opens, but never a key.
-    await this.page.getByRole('menuitem', { name: 'Break on Value Change' }).hover();
-    await this.page.keyboard.press('Enter');
-    // The exception filters fill the pane, and a list has no elements for the rows out of sight.
-    const pane = this.page.locator('.debug-breakpoints');
-    await this.until(async () => {
-      await pane.hover();
-      await this.page.mouse.wheel(0, 500);
-      return pane.locator('.monaco-list-row', { hasText: name }).first().isVisible();
-    }, `a data breakpoint on ${name}`);
-  }
-
-  async command(title: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-box input').fill(`>${title}`);
-    await this.sees('.quick-input-list .monaco-list-row.focused', title);
-    await this.page.keyboard.press('Enter');
+  /** Opens the rows that lead to a variable, and waits for its value. The pane keeps the old one for a moment. */
+  async shows(name: string | RegExp, value: string | RegExp, ...parents: (string | RegExp)[]): Promise<void> {
+    await this.retry(async () => {
+      for (const parent of parents) await this.setExpanded(parent, true);
+      assert.match(await this.variable(name).locator('.value').innerText(BRIEFLY), exactly(value));
+    });
   }
 
   async screenshot(name: string): Promise<void> {
@@ -106,48 +173,10 @@ export class Editor {
   }
 }
 
-function startingWith(name: string): RegExp {
-  return new RegExp(`^${name.replace(/[[\]().*$]/g, '\\$&')}( =|:)?\\s*$`);
+function escaped(text: string): string {
+  return text.replace(/[[\]().*+?$^|\\]/g, '\\$&');
 }
 
-/** Call inside a `describe`. Gives a function that opens a file in a new window, which lasts until the test ends, unless `shared`. */
-export function useEditor(options: {
-  trustEverything: boolean;
-  shared?: boolean;
-}): (folder: string, file: string) => Promise<Editor> {
-  let server: Server | undefined;
-  let browser: Browser | undefined;
-  let editor: Editor | undefined;
-
-  before(async () => {
-    const executablePath = requireCommand('chromium', 'sudo apt install chromium');
-    server = await startServer(options);
-    browser = await chromium.launch({ executablePath, args: OFFLINE });
-  });
-  afterEach(async function () {
-    if (this.currentTest?.isFailed()) await editor?.screenshot(`failed ${this.currentTest.title}`);
-    if (options.shared) return;
-    await editor?.page.close();
-    editor = undefined;
-  });
-  after(async () => {
-    await browser?.close();
-    await server?.stop();
-  });
-
-  return async (folder, file) => {
-    const page = await browser!.newPage({ viewport: { width: 1500, height: 1200 } });
-    editor = new Editor(page, folder);
-    const payload = JSON.stringify([['openFile', `vscode-remote://${server!.host}${encodeURI(join(folder, file))}`]]);
-    await page.goto(
-      `http://${server!.host}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`,
-    );
-    await page.locator('.editor-instance .view-line').first().waitFor();
-    // F5 does nothing until the extension host is up, and then the Run and Debug view offers a way to start.
-    await page.locator('.activitybar .codicon-run-view-icon').click();
-    const sidebar = page.locator('.part.sidebar');
-    await sidebar.getByText('To customize Run and Debug').or(sidebar.locator('.start-debug-action-item')).waitFor();
-    await page.locator('.tab.active').click();
-    return editor;
-  };
+function exactly(text: string | RegExp): RegExp {
+  return typeof text === 'string' ? new RegExp(`^\\s*${escaped(text)}\\s*$`) : text;
 }

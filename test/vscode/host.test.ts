@@ -1,14 +1,12 @@
-import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { HOST } from '../gdb/support';
 import { folderWith } from '../support/cli';
 import { needsGdb } from '../support/compiler';
-import { useEditor } from './editor';
+import { useEditor } from './suite';
 
 describe('VS Code, in host code', function () {
-  this.timeout(180_000);
   needsGdb();
-  const open = useEditor({ trustEverything: true });
+  const open = useEditor(this, { trustEverything: true });
 
   it('stops on the host, steps into the kernel, and lists calls and allocations', async () => {
     const editor = await open(folderWith({ 'host.cu': readFileSync(HOST.path) }), 'host.cu');
@@ -16,14 +14,12 @@ describe('VS Code, in host code', function () {
     await editor.setBreakpoint(HOST.line('launch'));
     await page.keyboard.press('F5');
     await editor.stopsAt('host.cu', HOST.line('launch'));
-    await editor.expand('job');
-    await editor.expand('data');
-    await editor.shows('[3]', '3');
+    await editor.shows('[3]', '3', 'job', 'data');
     await editor.screenshot('host frame');
 
     await page.keyboard.press('F11');
     await editor.stopsAt('host.cu', HOST.line('kernel'));
-    assert.equal(await editor.valueOf('factor'), '1.5');
+    await editor.shows('factor', '1.5');
     await page.keyboard.press('F5');
     await editor.stopsAt('host.cu', HOST.line('again'));
 

@@ -1,9 +1,9 @@
-import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../scripts/root';
 import { folderWith } from '../support/cli';
-import { useEditor } from './editor';
+import { BRIEFLY } from './editor';
+import { useEditor } from './suite';
 
 const PTX = `.version 8.5
 .target sm_89
@@ -33,8 +33,7 @@ done:
 `;
 
 describe('VS Code, with PTX and a profile', function () {
-  this.timeout(180_000);
-  const open = useEditor({ trustEverything: true });
+  const open = useEditor(this, { trustEverything: true });
 
   it('reads PTX, follows a .loc, and shows the costs and the PTX of source lines', async () => {
     const source = readFileSync(join(ROOT, 'examples/transpose.cu'));
@@ -42,39 +41,42 @@ describe('VS Code, with PTX and a profile', function () {
     const { page } = editor;
     const token = (text: string | RegExp) =>
       page.locator('.editor-instance .view-line span span', { hasText: text }).first();
-    const goTo = async (place: string) => {
-      await page.keyboard.press('Control+G');
-      await page.keyboard.type(`${place}\n`);
-    };
-    const hoverAt = async (place: string, text: string) => {
-      await goTo(place);
-      await page.keyboard.press('Control+K');
-      await page.keyboard.press('Control+I');
-      await editor.sees('.monaco-hover:visible', text);
-    };
+    const hoverAt = (line: number, column: number, text: string) =>
+      editor.retry(async () => {
+        await editor.goTo(line, column);
+        await page.keyboard.press('Control+K');
+        await page.keyboard.press('Control+I');
+        await editor.sees('.monaco-hover:visible', text, BRIEFLY);
+      });
 
     await page.locator('.squiggly-error').waitFor();
     await page.locator('.squiggly-warning').waitFor();
     const colour = (text: RegExp) => token(text).evaluate((span) => getComputedStyle(span).color);
-    const colours = await Promise.all([/^mad$/, /^\.wide$/, /^\.u32$/, /^%value$/, /^100$/].map(colour));
-    assert.equal(new Set(colours).size, colours.length);
-    await hoverAt('18:6', 'Reads through a cache');
+    const kinds = [/^mad$/, /^\.wide$/, /^\.u32$/, /^%value$/, /^100$/];
+    await editor.becomes(async () => new Set(await Promise.all(kinds.map(colour))).size, kinds.length);
+    await hoverAt(18, 6, 'Reads through a cache');
     await editor.screenshot('ptx hover');
     await page.keyboard.press('Escape');
 
-    await goTo('16:14');
+    await editor.goTo(16, 14);
     await page.keyboard.press('F12');
     await editor.sees('.statusbar-item', 'Ln 22, Col 1');
     await editor.sees('.breadcrumbs-control', 'twice');
     await page.keyboard.press('End');
     await page.keyboard.type('\nshfl.sync.');
-    await editor.sees('.suggest-widget .monaco-list-row', '.bfly');
+    await editor.complete('.bfly');
     await editor.screenshot('ptx completion');
     await page.keyboard.press('Escape');
     await editor.command('File: Revert File');
+    await page.locator('.tab.dirty').waitFor({ state: 'detached' });
 
-    await goTo('12:12');
-    await editor.command('Open Link');
+    // The editor asks for links again a while after each edit.
+    await editor.retry(async () => {
+      if (await editor.find('.tab', 'transpose.cu').isVisible()) return;
+      await editor.goTo(12, 12);
+      await editor.command('Open Link');
+      await editor.sees('.tab', 'transpose.cu', BRIEFLY);
+    });
     await editor.sees('.tab.active', 'transpose.cu');
     await editor.sees('.statusbar-item', 'Ln 11, Col 3');
 
@@ -85,11 +87,10 @@ describe('VS Code, with PTX and a profile', function () {
         .locator('.editor-instance .view-line [class*="TextEditorDecorationType"]')
         .evaluateAll((spans) => spans.map((span) => getComputedStyle(span, '::after').content.replace(/\s/g, ' ')));
     const worded = async () => (await remarks()).filter((text) => /^".+"$/.test(text)).sort();
-    await editor.until(async () => (await worded()).length > 0, 'the remarks');
     const clean = '"coalesced · no conflicts"';
-    assert.deepEqual(await worded(), [clean, clean, clean, '"load: 32-way bank conflict"', '"store: 8× sectors"']);
-    await page.locator('.tab.active').click();
-    await hoverAt('21:5', '15,872 bank conflicts');
+    await editor.becomes(worded, [clean, clean, clean, '"load: 32-way bank conflict"', '"store: 8× sectors"']);
+    await editor.sessionEnds();
+    await hoverAt(21, 5, '15,872 bank conflicts');
     await editor.screenshot('profile');
     await page.keyboard.press('Escape');
 
@@ -98,10 +99,10 @@ describe('VS Code, with PTX and a profile', function () {
     await editor.sees('.view-line', 'ld.shared.f32');
     await page.locator('.view-overlays [class*="TextEditorDecorationType"]').first().waitFor();
     await editor.screenshot('ptx of a line');
-    await goTo('11');
+    await editor.goTo(11);
     await editor.sees('.view-line', /\.loc\s+1\s11\s3/);
 
     await page.keyboard.type(' ');
-    await editor.until(async () => (await worded()).length === 0, 'the remarks to go after an edit');
+    await editor.becomes(worded, []);
   });
 });

@@ -15,6 +15,8 @@ const SETTINGS = {
   'extensions.ignoreRecommendations': true,
   // code-server saves as you type unless told not to. The desktop editor does not.
   'files.autoSave': 'off',
+  // An editor that opens late takes the keyboard, which would close the Command Palette.
+  'workbench.quickOpen.closeOnFocusLost': false,
   'security.workspace.trust.startupPrompt': 'never',
 };
 

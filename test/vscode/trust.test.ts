@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith } from '../support/cli';
-import { useEditor } from './editor';
+import { useEditor } from './suite';
 
 const LEAVES_A_MARK = `#include <cstdio>
 __global__ void nothing() {}
@@ -14,8 +14,7 @@ int main() {
 `;
 
 describe('VS Code, in a workspace that is not trusted', function () {
-  this.timeout(120_000);
-  const open = useEditor({ trustEverything: false });
+  const open = useEditor(this, { trustEverything: false });
 
   it('launches nothing until the user trusts it', async () => {
     const folder = folderWith({ 'mark.cu': LEAVES_A_MARK });

@@ -1,16 +1,19 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FrameLocator, Locator } from 'playwright-core';
 import { parseNpy } from '../../adapter/host/kernel/npy';
 import { ROOT } from '../../scripts/root';
 import { folderWith } from '../support/cli';
-import { useEditor, type Editor } from './editor';
+import { BRIEFLY, type Editor } from './editor';
+import { useEditor } from './suite';
 
 const example = (name: string) => readFileSync(join(ROOT, 'examples', name), 'utf8');
 const SETTINGS = {
   'breadcrumbs.enabled': false,
   'debug.toolBarLocation': 'commandCenter',
+  'debug.showInStatusBar': 'never',
   'debug.openDebug': 'neverOpen',
 };
 const LAUNCHES = [
@@ -30,8 +33,7 @@ const LAUNCHES = [
 ].map((launch) => ({ type: 'warpstep', request: 'launch', internalConsoleOptions: 'neverOpen', ...launch }));
 
 describe('VS Code, with the views', function () {
-  this.timeout(180_000);
-  const open = useEditor({ trustEverything: true, shared: true });
+  const open = useEditor(this, { trustEverything: true, shared: true });
   const copies = ['ripple.cu', 'off-by-one.cu', 'off-by-one.ptx'].map((name) => [name, example(name)]);
   let folder: string;
   let editor: Editor;
@@ -56,77 +58,49 @@ describe('VS Code, with the views', function () {
   afterEach(() => assert.deepEqual(violations.splice(0), []));
 
   /** The page in front whose heading is this. */
-  async function view(heading: string): Promise<FrameLocator> {
-    let found: FrameLocator | undefined;
-    await editor.until(async () => {
+  function view(heading: string): Promise<FrameLocator> {
+    return editor.retry(async () => {
       for (const frame of await editor.page.locator('iframe.webview.ready:visible').all()) {
-        const page = frame.contentFrame().frameLocator('#active-frame');
-        if (await page.getByRole('heading', { name: heading, exact: true }).isVisible()) found = page;
+        // By name, since its place among the frames changes when another view opens or closes.
+        const name = await frame.getAttribute('name', BRIEFLY);
+        const page = editor.page.frameLocator(`iframe[name="${name}"]`).frameLocator('#active-frame');
+        if (await page.getByRole('heading', { name: heading, exact: true }).isVisible()) return page;
       }
-      return found !== undefined;
-    }, `the view of ${heading}`);
-    return found!;
+      assert.fail(`There is no view of ${heading}.`);
+    });
   }
 
-  async function reads(locator: Locator, expected: string[]): Promise<void> {
-    const texts = async () => (await locator.allTextContents()).map((text) => text.trim());
-    await editor.until(async () => `${await texts()}` === `${expected}`, `${expected}`).catch(() => {});
-    assert.deepEqual(await texts(), expected);
-  }
-
-  /** The palette's first entry is not always the one that was typed. */
-  async function run(title: string): Promise<void> {
-    // An editor that is still opening takes the keyboard, which closes the palette.
-    await editor.until(async () => {
-      await editor.page.keyboard.press('F1');
-      return choose(`>${title}`, title, 5000).then(
-        () => true,
-        () => false,
-      );
-    }, `the command ${title}`);
-  }
-
-  async function choose(text: string, entry: string, timeout?: number): Promise<void> {
-    await editor.page.locator('.quick-input-box input').fill(text, { timeout });
-    await editor.page
-      .locator('.quick-input-list .label-name', { hasText: new RegExp(`^${entry.replace(/[()]/g, '\\$&')}$`) })
-      .first()
-      .click({ timeout });
-  }
+  const reads = (locator: Locator, expected: string[]) =>
+    editor.becomes(async () => (await locator.allTextContents()).map((text) => text.trim()), expected);
+  const run = (title: string) => editor.command(title);
+  const launch = (name: string) => editor.open(`debug ${name}`, name);
 
   async function stop(): Promise<void> {
     await run('Debug: Stop');
-    await editor.page.locator('.statusbar-item', { hasText: 'thread (' }).waitFor({ state: 'hidden' });
-  }
-
-  async function launch(name: string): Promise<void> {
-    await editor.page.keyboard.press('F1');
-    await choose(`debug ${name}`, name);
+    await editor.sessionEnds();
+    await editor.find('.statusbar-item', 'thread (').waitFor({ state: 'hidden' });
   }
 
   async function tour(step: string, action: string): Promise<void> {
     await run('View: Close All Editors');
+    await editor.becomes(() => editor.page.locator('.tab').count(), 0);
     // For its first seconds, the editor knows no extension's walkthrough and shows its own.
-    await editor.until(async () => {
+    const button = await editor.retry(async () => {
       await run('warpstep: Get Started with Examples');
-      const shown = editor.page.locator('.getting-started-step', { hasText: step }).waitFor({ timeout: 5000 });
-      return shown.then(
-        () => true,
-        () => false,
-      );
-    }, 'the walkthrough');
-    const entry = await editor.sees('.getting-started-step', step);
-    if ((await entry.getAttribute('aria-expanded')) !== 'true') await entry.click();
-    await entry.getByText(action).waitFor();
+      const entry = await editor.sees('.getting-started-step', step, BRIEFLY);
+      if ((await entry.getAttribute('aria-expanded', BRIEFLY)) !== 'true') await entry.click(BRIEFLY);
+      await entry.getByText(action).click({ trial: true, ...BRIEFLY });
+      return entry.getByText(action);
+    });
     await editor.screenshot(`walkthrough ${action}`);
-    await entry.getByText(action).click();
+    await button.click();
   }
 
   async function picture(name: string): Promise<void> {
     const walkthrough = editor.page.locator('.tab', { hasText: /Walkthrough|Welcome/ });
     if (await walkthrough.isVisible()) await walkthrough.click({ button: 'middle' });
     await editor.page.mouse.move(300, 10);
-    await editor.page.waitForTimeout(500);
+    await editor.page.locator('.workbench-hover').waitFor({ state: 'hidden' });
     await editor.screenshot(name);
   }
 
@@ -137,7 +111,7 @@ describe('VS Code, with the views', function () {
     for (const [theme, kind] of Object.entries(themes)) {
       await run('Preferences: Color Theme');
       await editor.sees('.quick-input-list .monaco-list-row', 'Dark Modern');
-      await choose(theme, theme);
+      await editor.choose(theme, theme);
       await page.locator(`body.vscode-${kind}`).waitFor();
       if (kind !== 'dark') await editor.screenshot(`${name} ${kind}`);
     }
@@ -149,8 +123,15 @@ describe('VS Code, with the views', function () {
       nodes.some((node) =>
         (node.textContent + getComputedStyle(node, '::after').content).replace(/\s/g, ' ').includes(wanted),
       );
-    await editor.until(() => spans.evaluateAll(has, text), `${text} in the source`);
+    await editor.retry(async () => assert.ok(await spans.evaluateAll(has, text), `${text} is not in the source.`));
   }
+
+  /** A table ignores a key that comes before its rows. */
+  const moves = (page: FrameLocator, key: string, selector: string, expected: string) =>
+    editor.retry(async () => {
+      await page.getByRole('grid').press(key, BRIEFLY);
+      assert.equal((await page.locator(selector).last().textContent(BRIEFLY))?.trim(), expected);
+    });
 
   const focusIs = (place: string) => editor.sees('.statusbar-item', place);
 
@@ -170,41 +151,52 @@ describe('VS Code, with the views', function () {
     await run('Debug: Continue');
     await focusIs('thread (22,3,0)');
     await run('Debug: Step Over');
-    await editor.until(async () => (await lanes.locator('tr.focused .changed').count()) === 1, 'a changed value');
+    await editor.becomes(() => lanes.locator('tr.focused .changed').count(), 1);
     assert.equal(await lanes.locator('tr.inactive .changed').count(), 0);
-    await lanes.getByLabel('Add a column').fill('"<b>" + 1');
-    await page.keyboard.press('Enter');
-    await lanes.getByRole('button', { name: 'Remove "<b>" + 1' }).click();
+    const addColumn = async (expression: string) => {
+      await lanes.getByLabel('Add a column').fill(expression);
+      await lanes.getByLabel('Add a column').press('Enter');
+      const remove = lanes.getByRole('button', { name: `Remove ${expression}` });
+      await remove.waitFor();
+      return remove;
+    };
+    const remove = await addColumn('"<b>" + 1');
     assert.equal(await lanes.locator('b').count(), 0);
-    await lanes.getByLabel('Add a column').fill('r < radius');
-    await page.keyboard.press('Enter');
+    await remove.click();
+    await addColumn('r < radius');
     await reads(lanes.locator('tr.focused td').nth(1), ['true']);
     await reads(lanes.locator('tr.inactive').last().locator('td').nth(1), ['false']);
     await inEachTheme('lanes', lanes);
 
     // The editor moves the keyboard to the source, and the view takes it back.
-    const keepsKeyboard = async (place: string) => {
+    const movesTo = async (place: string, gesture: () => Promise<void>) => {
+      await lanes.locator('body').evaluate((body) => {
+        body.dataset.keyboard = 'kept';
+        addEventListener('blur', () => (body.dataset.keyboard = 'lost'), { once: true });
+      });
+      await gesture();
       await focusIs(place);
-      await page.waitForTimeout(1000);
-      await lanes.locator(':is(.grid, .warps):focus').waitFor();
+      await lanes.locator('body[data-keyboard=lost] :is(.grid, .warps):focus').waitFor();
+      await reads(lanes.locator('header button'), [`block (0,0,0) ${place}`]);
     };
-    await lanes.getByRole('rowheader', { name: '21,3' }).click();
-    await keepsKeyboard('thread (21,3,0)');
-    await page.keyboard.press('ArrowDown');
-    await page.keyboard.press('ArrowDown');
-    await page.keyboard.press('Enter');
-    await keepsKeyboard('thread (23,3,0)');
-    await lanes
-      .locator('.warp-lanes')
-      .nth(5)
-      .click({ position: { x: 2, y: 4 } });
-    await keepsKeyboard('thread (0,5,0)');
-    for (const key of ['ArrowUp', 'End', 'Enter']) await page.keyboard.press(key);
-    await keepsKeyboard('thread (31,4,0)');
+    const keys =
+      (...names: string[]) =>
+      async () => {
+        for (const name of names) await page.keyboard.press(name);
+      };
+    await movesTo('thread (21,3,0)', () => lanes.getByRole('rowheader', { name: '21,3' }).click());
+    await movesTo('thread (23,3,0)', keys('ArrowDown', 'ArrowDown', 'Enter'));
+    await movesTo('thread (0,5,0)', () =>
+      lanes
+        .locator('.warp-lanes')
+        .nth(5)
+        .click({ position: { x: 2, y: 4 } }),
+    );
+    await movesTo('thread (31,4,0)', keys('ArrowUp', 'End', 'Enter'));
     await (await focusIs('thread (31,4,0)')).click();
-    await choose('thread 30,3', 'Go to block (0,0,0) thread (30,3,0)');
+    await editor.choose('thread 30,3', 'Go to block (0,0,0) thread (30,3,0)');
     await (await focusIs('thread (30,3,0)')).click();
-    await choose('block 1,4 thread 3', 'Go to block (1,4,0) thread (3,0,0)');
+    await editor.choose('block 1,4 thread 3', 'Go to block (1,4,0) thread (3,0,0)');
     await focusIs('block (1,4,0) thread (3,0,0)');
     await besideLines('dx = 3');
   });
@@ -218,20 +210,16 @@ describe('VS Code, with the views', function () {
 
     await height.getByRole('button', { name: 'Save as .npy' }).click();
     await editor.sees('.quick-input-list .monaco-list-row', '.vscode');
-    await page.keyboard.press('Enter');
-    await editor.until(async () => existsSync(join(folder, 'height.npy')), 'the file');
+    await editor.input.press('Enter');
+    const { shape, bytes } = await editor.retry(async () => parseNpy(await readFile(join(folder, 'height.npy'))));
+    assert.deepEqual([shape, Buffer.from(bytes).readFloatLE(4 * (64 * 32 + 32))], [[64, 64], NaN]);
 
-    await height.locator('td.nan').click({ button: 'right' });
-    await page.getByRole('menuitem', { name: 'Who Wrote This' }).hover();
-    await page.keyboard.press('Enter');
+    await editor.menu(height.locator('td.nan'), 'Who Wrote This');
     await focusIs('block (1,4,0) thread (0,0,0)');
     await besideLines('r = 0');
     await height.locator('.tally.changed').waitFor();
-    const { shape, bytes } = parseNpy(readFileSync(join(folder, 'height.npy')));
-    assert.deepEqual([shape, Buffer.from(bytes).readFloatLE(4 * (64 * 32 + 32))], [[64, 64], NaN]);
 
-    await height.getByRole('grid').focus();
-    for (let down = 0; down < 17; down++) await page.keyboard.press('ArrowDown');
+    for (let down = 0; down < 17; down++) await height.getByRole('grid').press('ArrowDown');
     await height.getByRole('button', { name: 'Break on Write' }).click();
     await height.locator('td.watched').waitFor();
     await run('Debug: Continue');
@@ -261,26 +249,20 @@ describe('VS Code, with the views', function () {
   });
 
   it('reaches the last of 1,024 threads and of 16 million elements', async () => {
-    const { page } = editor;
     await launch('Squares');
     await focusIs('block (0,0,0) thread (0,0,0)');
     const lanes = await view('squares');
     await lanes.getByLabel('Rows').selectOption('block');
-    await lanes.getByRole('grid').press('Control+End');
-    await reads(lanes.locator('tbody th').last(), ['1023']);
+    await moves(lanes, 'Control+End', 'tbody th', '1023');
     await editor.screenshot('lanes of a large block');
 
     await run('View: Toggle Primary Side Bar Visibility');
-    await (await editor.variable('out')).click({ button: 'right' });
-    await page.getByRole('menuitem', { name: 'View Buffer' }).hover();
-    await page.keyboard.press('Enter');
+    await editor.menu(editor.variable('out'), 'View Buffer');
     const out = await view('out');
-    await out.getByRole('grid').press('Control+End');
-    await reads(out.locator('.selected'), [`out[${2 ** 24 - 1}] = -1`]);
+    await moves(out, 'Control+End', '.selected', `out[${2 ** 24 - 1}] = -1`);
     await out.getByLabel('Type').selectOption('u16');
     await out.getByLabel('Shape').fill('*, 2');
-    await out.getByRole('grid').press('Control+Home');
-    await reads(out.locator('.selected'), ['out[0][0] = 65535']);
+    await moves(out, 'Control+Home', '.selected', 'out[0][0] = 65535');
     await out.getByRole('grid').evaluate((grid) => (grid.scrollTop = grid.scrollHeight));
     await reads(out.locator('tbody th').last(), [`[${2 ** 24 - 1}]`]);
     await editor.screenshot('large buffer');
