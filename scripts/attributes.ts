@@ -84,7 +84,6 @@ export function referencePage(): string {
     (snippet) => `${snippet.description}\n\n\`\`\`json\n${JSON.stringify(configuration(snippet))}\n\`\`\``,
   );
   return [
-    '<!-- Made from adapter/engine/attributes.ts by `npm run generate`. -->',
     '# Launch attributes',
     'These go in a configuration with `"type": "warpstep"` and `"request": "launch"`, in `.vscode/launch.json` or in ' +
       'any other client of the Debug Adapter Protocol. A single file needs [no configuration](editor.md).',

@@ -12,7 +12,7 @@ function section(title: string, groups: Iterable<readonly [string, readonly stri
   const items = [...groups]
     .filter(([, names]) => names.length > 0)
     .map(([group, names]) => `- **${group}:** ${names.map((name) => `\`${name}\``).join(', ')}.\n`);
-  return `### ${title}\n\n${items.join('')}`;
+  return `## ${title}\n\n${items.join('')}`;
 }
 
 /** A driver call that shares a runtime call's definition belongs to its group. */
@@ -30,9 +30,11 @@ function callsLike(pattern: RegExp): [string, string[]][] {
   ]);
 }
 
-/** The last sections of docs/compatibility.md. */
+/** The body of docs/supported.md. */
 export function supportReference(): string {
   return [
+    '# Supported instructions and calls\n',
+    'Anything else is refused by name. [Compatibility](compatibility.md) says where these differ from a GPU.\n',
     section('PTX instructions', supportedInstructions()),
     section('Runtime calls', callsLike(RUNTIME_CALL)),
     section('Driver calls', callsLike(DRIVER_CALL)),

@@ -42,7 +42,8 @@ function optionFor(name: Name): Option {
   const description = z.globalRegistry
     .get(type)
     ?.description?.replaceAll('`', '')
-    .replace('n or [x, y, z]', 'n or x,y,z');
+    .replace('n or [x, y, z]', 'n or x,y,z')
+    .replace('kernelFilter', flagOf('kernelFilter'));
   const initial: unknown = type.safeParse(undefined).data;
   if (typeof initial === 'boolean') {
     return initial
@@ -59,7 +60,7 @@ function optionFor(name: Name): Option {
 export function addCompilerOptions(command: Command): Command {
   addListOption(command, 'compilerArgs', '-I <folder>', 'Look for headers in a folder.', '-I');
   addListOption(command, 'compilerArgs', '-D <name[=value]>', 'Define a macro.', '-D');
-  addListOption(command, 'compilerArgs', '--compiler-arg <argument>', 'Pass one argument to nvcc.');
+  addListOption(command, 'compilerArgs', '--compiler-arg <argument>', 'Pass one argument to nvcc. It can be repeated.');
   return command;
 }
 
@@ -107,7 +108,11 @@ export function addDebugOptions(command: Command): Command {
     .addOption(
       script('--ex <command>', 'Run a command first; also -ex. It can be repeated.', (command) => ({ command })),
     )
-    .addOption(script('-x, --command <file>', 'Run the commands of a file first.', (file) => ({ file })))
+    .addOption(
+      script('-x, --command <file>', 'Run the commands of a file first, up to the first that fails.', (file) => ({
+        file,
+      })),
+    )
     .addOption(
       script('--play <file>', 'Like -x, but show each command. Then end, unless this is a terminal.', (file) => ({
         file,

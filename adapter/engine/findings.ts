@@ -9,12 +9,24 @@ interface KindInfo {
 }
 
 const KINDS = {
-  'invalid-access': ['Invalid access', 'Out of bounds, freed memory, a null or host pointer, or a full stack', true],
+  'invalid-access': [
+    'Invalid access',
+    'Outside an allocation or variable, freed memory, a null or host pointer, or a full stack',
+    true,
+  ],
   'misaligned-access': ['Misaligned access', 'An address that is not a multiple of the size of the access', true],
   'uninitialized-value': ['Uninitialised value', 'A use of a value that was never written', true],
-  'data-race': ['Data race', 'Two threads use the same bytes with nothing to order them, and one writes', true],
+  'data-race': [
+    'Data race',
+    'Two threads use the same bytes of shared or global memory, one writes, and nothing orders them',
+    true,
+  ],
   'barrier-divergence': ['Barrier divergence', 'Threads of a block that meet at different barriers', true],
-  'warp-sync': ['Warp synchronisation', 'A lane outside its own mask, or a value from an absent lane', true],
+  'warp-sync': [
+    'Warp synchronisation',
+    'A lane is missing from its own mask, or uses a value shuffled from an absent lane',
+    true,
+  ],
   deadlock: ['Deadlock', 'Threads that wait for others that can never arrive', true],
   assertion: ['Assertion', 'A failed assert() or a trap in device code', true],
   'api-error': ['API error', 'A CUDA runtime call or a launch that fails', true],

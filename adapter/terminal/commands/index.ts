@@ -11,7 +11,7 @@ import { SOURCE } from './source';
 import { STACK } from './stack';
 import { WATCHPOINTS } from './watchpoints';
 
-/** Every command. Help, completion and the reference in docs/terminal.md all come from here. */
+/** Every command. Help, completion and the reference in docs/commands.md all come from here. */
 export const COMMANDS = new CommandTable([
   RUNNING,
   REVERSE,

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.24)
+project(tests CUDA)
+add_executable(tests tests.cu)
+enable_testing()
+add_test(NAME tests COMMAND tests)

@@ -1,0 +1,2 @@
+tests: tests.cu
+	nvcc tests.cu -o tests

@@ -1,0 +1,1 @@
+int countTo(int size);

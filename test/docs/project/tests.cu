@@ -1,0 +1,1 @@
+#include "saxpy.cu"
