@@ -25,6 +25,8 @@ describe('VS Code', function () {
     await editor.sees('.repl', 'Summing 1024 numbers');
     await editor.shows('count', '1024');
     await editor.screenshot('breakpoint');
+    // The Variables pane needs the room, since a list has no elements for the rows out of sight.
+    await page.getByRole('button', { name: 'Watch Section' }).click();
 
     // One register holds threadIdx.x, so in the first warp each lane shows its own number.
     await editor.collapse('Locals');

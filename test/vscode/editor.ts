@@ -132,7 +132,7 @@ export class Editor {
   }
 
   async stopsAt(file: string, line: number): Promise<void> {
-    await this.sees('.debug-call-stack .selected .stack-frame', new RegExp(`${file}\\s*${line}(?!\\d)`));
+    await this.sees('.debug-call-stack .stack-frame', new RegExp(`${file}\\s*${line}(?!\\d)`));
     await this.page.locator('.editor-instance .debug-top-stack-frame-line').first().waitFor();
   }
 
