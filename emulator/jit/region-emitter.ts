@@ -103,10 +103,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
   branch(index?: Word): void {
     const { entry } = this.code;
     const targets = this.slot.targets.map((target) => entry + PC_STEP * target);
-    if (index) {
-      const target = targets.reduce((other, pc, i) => index.eq(i).select(pc, other), Word.of(0));
-      return this.ask(EXIT.jump, [target]);
-    }
+    if (index) return this.ask(EXIT.jump, [index]);
     if (fallsThrough(this.slot, (this.pc - entry) / PC_STEP)) return;
     const [taken, check] = this.decide(this.guard(), []);
     this.block.add(check);

@@ -204,7 +204,7 @@ export const EXIT = fields(0, 1, [
   'switch',
   /** Lanes part at a branch, or a back edge needs a decision. */
   'branch',
-  /** Each lane has its own target, in the first exchange row. */
+  /** Each lane has its own index into the branch's labels, in the first exchange row. */
   'jump',
   'call',
   'exit',

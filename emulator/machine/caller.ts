@@ -1,6 +1,7 @@
 import { ROW, WARP } from '../jit/state';
 import { explainAccess } from './access-faults';
 import type { Cause, Faults } from './faults';
+import { LIMITS } from './limits';
 import { holds } from './objects';
 import { copy, objectSeenBy, physicalAddress } from './thread-memory';
 import type { Warp } from './warp';
@@ -61,12 +62,18 @@ export class Caller {
     warp.block.grid.checks?.definedness.print(warp, lane, physicalAddress(warp, lane, object, address));
   }
 
+  /** Of a string that is too long to print, only enough is read to show that it is. */
   text(address: bigint, limit = Infinity): string {
+    const end = Math.min(limit, LIMITS.printedBytes + 1);
     let text = '';
-    while (text.length < limit) {
+    while (text.length < end) {
       const at = Number(address) + text.length;
       const object = this.warp.objectAt(this.lane, at);
-      const length = Math.min(object ? object.address + object.size - at : 1, limit - text.length, 256);
+      const length = Math.min(
+        object && holds(object, at, 1) ? object.address + object.size - at : 1,
+        end - text.length,
+        256,
+      );
       const piece = Buffer.from(this.read(address + BigInt(text.length), length)).toString('latin1');
       if (piece.includes('\0')) return text + piece.slice(0, piece.indexOf('\0'));
       text += piece;

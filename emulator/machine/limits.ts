@@ -14,6 +14,8 @@ export const LIMITS = {
   sharedBytesPerMultiprocessor: 100 * 1024,
   localBytes: 512 * 1024,
   constantBytes: 64 * 1024,
+  /** By one call of `printf`. */
+  printedBytes: 2 ** 20,
   globalBytes: 3 * 2 ** 30,
 } as const;
 

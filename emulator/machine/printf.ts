@@ -6,7 +6,7 @@ export interface Arguments {
   text(address: bigint, limit: number): string;
 }
 
-const CONVERSION = /%([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?(hh|h|ll|l|z|j|t|L)?([diouxXcspfFeEgGaA%])/g;
+const CONVERSION = /%([-+ #0]*)(\*|[1-9]\d*)?(?:\.(\*|\d*))?(hh|h|ll|l|z|j|t|L)?([diouxXcspfFeEgGaA%])/g;
 /** Keeps a wild width or precision from taking all memory. */
 const MAX_FIELD = 2 ** 16;
 
@@ -122,13 +122,15 @@ function field(values: Arguments, style: string, length: string, flags: string, 
   );
 }
 
-/** Formats as the C library does. What is not a conversion stays as it is. */
-export function format(template: string, values: Arguments): string {
+/** Formats as the C library does. What is not a conversion stays as it is, and so does all after `limit` characters of fields. */
+export function format(template: string, values: Arguments, limit: number): string {
+  let room = limit;
   const number = (text: string): number =>
     Math.min(Math.max(text === '*' ? values.next(4).getInt32(0, true) : Number(text), -MAX_FIELD), MAX_FIELD);
   return template.replace(
     CONVERSION,
-    (_, flags: string, widthText = '0', precisionText: string | undefined, length = '', letter: string) => {
+    (conversion, flags: string, widthText = '0', precisionText: string | undefined, length = '', letter: string) => {
+      if (room < 0) return conversion;
       if (letter === '%') return letter;
       const width = number(widthText as string);
       const precision = precisionText === undefined ? -1 : number(precisionText);
@@ -144,6 +146,7 @@ export function format(template: string, values: Arguments): string {
       const text =
         prefix + (takesZeros && flags.includes('0') && !left ? body.padStart(width - prefix.length, '0') : body);
       const cased = style === letter ? text : text.toUpperCase();
+      room -= Math.max(cased.length, Math.abs(width));
       return left ? cased.padEnd(Math.abs(width)) : cased.padStart(width);
     },
   );

@@ -2,6 +2,7 @@ import { lanesOf } from '../isa/lanes';
 import { alignUp } from '../ptx/types';
 import { Caller } from './caller';
 import type { Faults } from './faults';
+import { LIMITS } from './limits';
 import { format } from './printf';
 import type { Warp } from './warp';
 
@@ -27,9 +28,18 @@ function printf(caller: Caller): string {
   const text =
     template === 0n
       ? ''
-      : format(caller.text(template), { next, text: (address, limit) => caller.text(address, limit) });
+      : format(
+          caller.text(template),
+          { next, text: (address, limit) => caller.text(address, limit) },
+          LIMITS.printedBytes,
+        );
   caller.give(template === 0n ? -1 : count);
-  return text;
+  if (text.length <= LIMITS.printedBytes) return text;
+  caller.fault(() => ({
+    kind: 'invalid-access',
+    message: `one printf may print at most ${LIMITS.printedBytes} bytes: check its widths, and that its strings end`,
+  }));
+  return '';
 }
 
 function assertionFailed(caller: Caller): string {

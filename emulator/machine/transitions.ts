@@ -38,13 +38,18 @@ export class Transitions {
 
   jump(warp: Warp, group: RunningGroup): void {
     const from = group.pc;
-    const strays = this.lanesBoundFor(warp, group.lanes, 0);
+    const { entry, listing } = this.machine.code.functionAt(from)!;
+    const { targets } = listing.slots[(from - entry) / PC_STEP];
+    const strays = lanesOf(group.lanes).reduce(
+      (found, lane) => (this.operand(warp, 0, lane) >>> 0 < targets.length ? found : found | (1 << lane)),
+      0,
+    );
     if (strays)
       return this.halt(warp, strays, {
         kind: 'invalid-access',
         message: 'the index of a brx.idx is beyond its list of labels',
       });
-    this.byTarget(warp, group, (part, target) => this.move(warp, part, from, target));
+    this.byTarget(warp, group, (part, index) => this.move(warp, part, from, entry + PC_STEP * targets[index]));
   }
 
   callIndirectly(warp: Warp, group: RunningGroup): void {
