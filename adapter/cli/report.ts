@@ -1,6 +1,7 @@
 import { extname, isAbsolute, relative, sep } from 'node:path';
 import { createColors } from 'picocolors';
-import { profileTable, sourceLines, type Finding, type Profile, type Report } from '../engine/index';
+import { profileTable, type Finding, type Profile, type Report } from '../engine/index';
+import { sourceLines } from '../host/index';
 import { repositoryRoot, sarifOf } from './sarif';
 
 export const REPORT_FORMATS = ['text', 'json', 'sarif'] as const;

@@ -2,6 +2,7 @@ import { DebugSession, Event, Response } from '@vscode/debugadapter';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { Debugger, Views, type DebuggerListener, type Stop } from '../engine/index';
 import { messageOf, UserError } from '../errors';
+import { checkArguments } from './arguments';
 import { breakpointHandlers, toBreakpoint } from './breakpoints';
 import { callHandlers } from './calls';
 import { Client, type Handlers } from './client';
@@ -17,6 +18,7 @@ import { viewHandlers } from './views';
 
 /** Requests whose failure the editor would otherwise not show. It shows the rest in place, as with a bad watch. */
 const ANNOUNCED = new Set(['launch', 'restart', 'attach']);
+const BROKEN_STREAM = /^(in|out)Stream error/;
 
 /** The connection: it routes each request to its handler, and turns what the engine reports into events. */
 export class Adapter extends DebugSession {
@@ -53,6 +55,15 @@ export class Adapter extends DebugSession {
   /** While a handler runs: the events that it causes, which must follow its response. */
   private heldEvents: Event[] | undefined;
 
+  constructor() {
+    super();
+    // The library would also end the session at a message that is not JSON, though the next one can still be read.
+    this.removeAllListeners('error').on('error', ({ body }: DebugProtocol.Event) => {
+      if (BROKEN_STREAM.test(body)) this.shutdown();
+      else this.console.log([`A message from the client was skipped. ${body}`]);
+    });
+  }
+
   /** Ends the program before this process, so that nothing is left behind. */
   override shutdown(): void {
     void this.engine.terminate().then(() => super.shutdown());
@@ -78,7 +89,7 @@ export class Adapter extends DebugSession {
   private handle({ command, arguments: args }: DebugProtocol.Request): unknown {
     if (!Object.hasOwn(this.handlers, command))
       throw new UserError(`warpstep does not support the ${command} request.`);
-    return this.handlers[command]((args ?? {}) as never);
+    return this.handlers[command](checkArguments(command, args ?? {}) as never);
   }
 
   private succeed(request: DebugProtocol.Request, body: unknown): void {

@@ -4,7 +4,6 @@ export type { BreakpointInfo, BreakpointRequest } from './breakpoints';
 export { Debugger, type DebuggerListener, type Viewer } from './debugger';
 export type { Instruction } from './disassembly';
 export type { Report } from './checks/record';
-export { sourceLines } from './checks/silence';
 export { counted, FINDING_KINDS, REPORTED_KINDS, type Finding } from './findings';
 export type { Answer } from './history/travel';
 export { formatAddress, formatDim3, formatLanes, hasLane } from './lanes';

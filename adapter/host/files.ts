@@ -5,9 +5,28 @@ import { reasonOf, UserError } from '../errors';
 
 export function readInput(path: string): Buffer {
   try {
+    if (statSync(path).isCharacterDevice()) throw new Error('it is a device, which may have no end');
     return readFileSync(path);
   } catch (error) {
     throw new UserError(`Cannot open ${path}: ${reasonOf(error)}.`);
+  }
+}
+
+/** Debug information can name any path, such as `/dev/stdin`, and only a plain file is sure to end. */
+export function readSourceLines(path: string): string[] {
+  if (!statSync(path).isFile()) throw new Error('it is not a file');
+  return new TextDecoder()
+    .decode(readFileSync(path))
+    .replace(/(\r\n?|\n)$/, '')
+    .split(/\r\n?|\n/);
+}
+
+/** None for a file that cannot be read, as when PTX was built on another machine. */
+export function sourceLines(path: string): string[] {
+  try {
+    return readSourceLines(path);
+  } catch {
+    return [];
   }
 }
 

@@ -2,7 +2,7 @@ export { OwnBuild } from './build/own-build';
 export { wrapNvcc } from './build/wrapper';
 export { demangle, withoutFilePrefix } from './demangle';
 export { examine } from './examine';
-export { checkOutput, writeOutput } from './files';
+export { checkOutput, readSourceLines, sourceLines, writeOutput } from './files';
 export { environmentOf, prepare, ptxOfSource } from './prepare';
 export type { ApiFailure, BuildListener, Executor, Exit, ProgramRequest, Target } from './target';
 export { endOf, originOf } from './runtime/call-site';

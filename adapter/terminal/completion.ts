@@ -18,11 +18,12 @@ function locations({ files, engine }: Context): string[] {
 }
 
 function commandIn(args: Arguments, context: Context): Command | undefined {
-  if (args.done) return undefined;
-  const command = context.table.find(args);
-  if (command.takes !== 'command') return command;
-  args.take(/^(all\b|[\d\s,-]*)(\s*-\w+)?/);
-  return commandIn(args, context);
+  while (!args.done) {
+    const command = context.table.find(args);
+    if (command.takes !== 'command') return command;
+    args.take(/^(all\b|[\d\s,-]*)(\s*-\w+)?/);
+  }
+  return undefined;
 }
 
 export function complete(line: string, context: Context): Completion {

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { isAbsolute, normalize, relative, resolve, sep } from 'node:path';
 import type { Debugger, LaunchAttributes } from '../engine/index';
 import { reasonOf, UserError } from '../errors';
+import { readSourceLines } from '../host/index';
 import { printable } from './layout';
 
 const SOURCE = /\.(cu|c|cc|cpp|cxx)$/i;
@@ -43,12 +44,7 @@ export class SourceFiles {
 
   lines(path: string): readonly string[] {
     try {
-      const lines =
-        this.texts.get(path) ??
-        readFileSync(path, 'utf8')
-          .replace(/\r?\n$/, '')
-          .split('\n')
-          .map(printable);
+      const lines = this.texts.get(path) ?? readSourceLines(path).map(printable);
       this.texts.set(path, lines);
       return lines;
     } catch (error) {

@@ -182,7 +182,7 @@ describe('the requests behind the views', () => {
     await assert.rejects(buffer('missing'), /missing/);
     await assert.rejects(buffer('tile', { shape: '9, 9' }), /needs 81 elements, but there are 64/);
     await assert.rejects(buffer('tile', { shape: '*, *' }), /not a shape/);
-    await assert.rejects(buffer('tile', { rows: { first: -1, count: 1e9 } }), /A span needs/);
+    await assert.rejects(buffer('tile', { rows: { first: 0, count: 1e9 } }), /A span needs/);
     await assert.rejects(editor.ask('warpstep/watchElement', { ...choice('tile'), index: 64 }), /no element 64/);
     const path = join(folderWith(), 'a.npy');
     await assert.rejects(

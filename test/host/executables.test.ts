@@ -2,11 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import { UserError } from '../../adapter/errors';
 import { ptxOf } from '../../adapter/host/fatbinary';
 import { folderWith, warpstep } from '../support/cli';
 import { needsCompiler, NVCC } from '../support/compiler';
+import { Mutator, unlessRefused } from '../support/mutator';
 
 describe('programs built by the user', () => {
   needsCompiler();
@@ -81,16 +80,10 @@ describe('programs built by the user', () => {
       return readFileSync(join(cwd, 'a.fatbin'));
     });
     assert.match(ptxOf(plain)!, /\.entry _Z1kv/);
-    for (const binary of packed) {
+    const mutator = new Mutator('fat binaries');
+    for (const binary of [plain, ...packed]) {
       assert.equal(ptxOf(binary), ptxOf(plain));
-      const survives = fc.property(fc.nat(binary.length - 1), fc.nat(255), (index, byte) => {
-        try {
-          ptxOf(Buffer.from(binary).fill(byte, index, index + 1));
-        } catch (error) {
-          assert.ok(error instanceof UserError);
-        }
-      });
-      fc.assert(survives, { seed: 1, numRuns: 300 });
+      for (const mutant of mutator.rounds(300, () => mutator.bytes(binary, 128))) unlessRefused(() => ptxOf(mutant));
     }
   });
 });

@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import { UserError } from '../../adapter/errors';
 import { parseBuffer } from '../../adapter/host/kernel/buffers';
 import { parseNpy } from '../../adapter/host/kernel/npy';
 import { folderWith, warpstep } from '../support/cli';
+import { Mutator, unlessRefused } from '../support/mutator';
 
 const PTX = join(__dirname, 'programs/kernels.ptx');
 const NO_COMPILER = { PATH: '', CUDA_HOME: '', CUDA_PATH: '' };
@@ -107,20 +106,24 @@ describe('one kernel with no host program', () => {
   }
 
   it('reads or cleanly refuses a damaged .npy file', () => {
-    const survives = fc.property(fc.nat(input.length - 1), fc.nat(255), fc.nat(input.length), (index, byte, cut) => {
-      try {
+    const mutator = new Mutator('npy');
+    const header = input.toString('latin1', 10, input.length - 16);
+    const reworded = () => Buffer.from(input).fill(mutator.text(header).padEnd(header.length), 10, 10 + header.length);
+    for (const file of mutator.rounds(2000, (round) => (round % 2 ? mutator.bytes(input, 12) : reworded()))) {
+      unlessRefused(() => {
+        const { type, shape, bytes } = parseNpy(file);
         assert.equal(
-          parseNpy(
-            Buffer.from(input)
-              .fill(byte, index, index + 1)
-              .subarray(0, cut % 2 ? cut : undefined),
-          ).bytes.length,
-          16,
+          bytes.length,
+          shape.reduce((size, length) => size * length, type.bytes),
         );
-      } catch (error) {
-        assert.ok(error instanceof UserError, String(error));
-      }
-    });
-    fc.assert(survives, { seed: 1, numRuns: 1000 });
+      });
+    }
+  });
+
+  it('reads or cleanly refuses a mistyped buffer', () => {
+    const mutator = new Mutator('buffers');
+    const samples = ['f32[4][2]=1.5', 'i64[]=1,-2,0x3', 'u8[4,4]=iota,save=out.npy', 'f32[]=@in.bin', '@in, é.npy'];
+    for (const text of mutator.rounds(500, () => mutator.text(mutator.pick(samples))))
+      if (!/\d{5}/.test(text)) unlessRefused(() => parseBuffer(text, cwd));
   });
 });

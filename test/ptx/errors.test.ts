@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { parsePtx, PtxError } from '../../emulator/index';
-import { Random } from '../support/random';
+import { Mutator } from '../support/mutator';
 import { HEADER, inKernel, SAMPLE } from './support/sample';
 
 function parseWithSections(text: string): void {
@@ -65,35 +65,9 @@ describe('broken PTX', () => {
   });
 
   it('gives nothing but a PtxError inside the text, however it is mutated', () => {
-    const random = new Random('mutations');
-    const tokens = SAMPLE.match(/[\w$%.]+|\s+|./gu)!;
-    const strangers = [
-      '0',
-      '-1',
-      '4294967296',
-      '99999999999999999999',
-      '1e999',
-      '0f',
-      '"',
-      '/*',
-      '<',
-      '\0',
-      '\r',
-      '😀',
-      '.v4',
-      '.b128',
-    ];
+    const mutator = new Mutator('mutations');
     let refused = 0;
-    for (let round = 0; round < 3000; round++) {
-      const mutant = tokens.slice(0, random.below(10) === 0 ? random.below(tokens.length) : undefined);
-      for (let edits = 1 + random.below(3); edits > 0; edits--) {
-        mutant.splice(
-          random.below(mutant.length),
-          random.below(3),
-          random.pick(random.pick([tokens, strangers, ['']])),
-        );
-      }
-      const text = mutant.join('');
+    for (const text of mutator.rounds(3000, () => mutator.text(SAMPLE, ' .v4 .b128'))) {
       try {
         parseWithSections(text);
       } catch (error) {

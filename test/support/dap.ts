@@ -116,6 +116,11 @@ export class Editor extends DebugClient {
     }
   }
 
+  /** Makes `nextEvent` wait for one that has yet to come. */
+  skipEvents(): void {
+    this.eventsSeen = this.events.length;
+  }
+
   async repeat(command: string, times: number): Promise<string[]> {
     const stops = [];
     while (stops.length < times) stops.push(await this.go(command));

@@ -6,6 +6,7 @@ import { createSymbols, type SourceFrame, type Value } from '../../adapter/symbo
 import { Device, lanesOf, parsePtx, type Dim3, type Launch, type Module, type Warp } from '../../emulator/index';
 import { folderWith } from '../support/cli';
 import { NVCC } from '../support/compiler';
+import type { Mutator } from '../support/mutator';
 
 export const BUILDS = {
   debug: ['-G', '-Xcicc', '--Xopt', '-Xcicc', '-opt-bisect-limit=1'],
@@ -106,11 +107,9 @@ export function compile(source: string, build: keyof typeof BUILDS = 'debug'): P
 }
 
 /** The same program with some bytes of its DWARF replaced. */
-export function damaged(program: Program, random: (limit: number) => number): Program {
+export function damaged(program: Program, mutator: Mutator): Program {
   const { text, name } = program.module.ptx;
-  const start = text.search(/\.section\s+\.debug_/);
-  const sections = text.slice(start).replace(/^\.b8 \d+$/gm, (line) => (random(400) ? line : `.b8 ${random(256)}`));
-  return new Program(device.load(parsePtx(text.slice(0, start) + sections, name)), program.path, program.source);
+  return new Program(device.load(parsePtx(mutator.dwarf(text), name)), program.path, program.source);
 }
 
 export function load(ptx: string, path = '/project/hand.ptx'): Program {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import type { SourceFrame } from '../../adapter/symbols/index';
 import { needsCompiler } from '../support/compiler';
-import { BUFFER_BYTES, compile, damaged, randomFrom, symbols, texts, type Program } from './support';
+import { Mutator } from '../support/mutator';
+import { BUFFER_BYTES, compile, damaged, symbols, texts, type Program } from './support';
 
 const SOURCE = String.raw`
 #include <cuda_bf16.h>
@@ -257,10 +258,10 @@ describe('variables', () => {
   });
 
   it('are at worst missing where the debug information is damaged', () => {
-    const random = randomFrom(1);
+    const mutator = new Mutator('types');
     let shown = 0;
-    for (let round = 0; round < 15 * Number(process.env.SEEDS ?? 1); round++) {
-      const frame = damaged(program, random).frame('types', 'all set', 0, { sharedBytes: 100 });
+    for (const mutant of mutator.rounds(15, () => damaged(program, mutator))) {
+      const frame = mutant.frame('types', 'all set', 0, { sharedBytes: 100 });
       const values = [...frame.locals(), ...frame.variables('shared')];
       shown += Object.keys(texts([...values, ...values.flatMap((value) => value.children(0, 3))])).length;
       assert.equal(frame.evaluate('threadIdx.x').text(), '0');

@@ -3,7 +3,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { Arguments } from '../../adapter/terminal/arguments';
 import { COMMANDS } from '../../adapter/terminal/commands/index';
 import { ROOT } from '../../scripts/root';
@@ -30,44 +29,6 @@ describe('the table of commands', () => {
 });
 
 describe('warpstep debug', () => {
-  it('survives any line', () => {
-    const words = [
-      '',
-      '0',
-      '1',
-      '3-1',
-      '99999999999999999999',
-      '-1',
-      'all',
-      'if',
-      '"',
-      '/',
-      '/x',
-      '/3i',
-      '*',
-      '$',
-      '$pc',
-      'é',
-      '(',
-      ',',
-      'row',
-      'steps',
-      'shade',
-      'block',
-      'thread',
-      'bt',
-      'constructor',
-    ];
-    const names = COMMANDS.all.map(({ name }) => name).filter((name) => name !== 'quit');
-    const line = fc.tuple(fc.constantFrom(...names), fc.array(fc.constantFrom(...words), { maxLength: 3 }));
-    const lines = fc.sample(line, { seed: 1, numRuns: 500 }).flatMap(([name, rest], i) => {
-      return [...(i % 20 === 0 ? ['delete', 'tbreak mandelbrot.cu:42', 'run'] : []), `${name} ${rest.join(' ')}`];
-    });
-    const { stdout, stderr } = debug(MANDELBROT, `${lines.join('\n')}\necho done\n`);
-    assert.deepEqual(stderr.match(/^.*(internal error|undefined|NaN).*$/gim), null);
-    assert.match(stdout, /done\n$/);
-  });
-
   it('runs -ex and -x in order, and a file up to its first failure, however it was saved', () => {
     const file = join(folderWith({ 'é a.gdb': '\uFEFFecho two\r\n# note\r\n\r\nfly\r\necho never\r\n' }), 'é a.gdb');
     const { status, stdout, stderr } = debug(

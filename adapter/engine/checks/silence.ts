@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { isAbsolute, normalize, relative, resolve } from 'node:path';
+import { sourceLines } from '../../host/index';
 import { REPORTED_KINDS, type Place, type Sighting } from '../findings';
 import { KernelFilter, wildcardSource } from '../kernel-filter';
 
@@ -50,14 +50,5 @@ export class Silence {
     if (!file || !line) return '';
     if (!this.texts.has(file)) this.texts.set(file, sourceLines(file));
     return this.texts.get(file)![line - 1] ?? '';
-  }
-}
-
-/** None for a file that cannot be read, as when PTX was built on another machine. */
-export function sourceLines(file: string): string[] {
-  try {
-    return readFileSync(file, 'utf8').split(/\r\n?|\n/);
-  } catch {
-    return [];
   }
 }

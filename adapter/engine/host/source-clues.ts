@@ -1,13 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { sourceLines } from '../../host/index';
 
 function linesOf(path: string): string[] {
-  try {
-    return readFileSync(path, 'utf8')
-      .replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => comment.replace(/[^\n]/g, ''))
-      .split(/\r?\n/);
-  } catch {
-    return [];
-  }
+  return sourceLines(path)
+    .join('\n')
+    .replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => comment.replace(/[^\n]/g, ''))
+    .split('\n');
 }
 
 function isForDeviceOnly(declaration: string): boolean {

@@ -1,4 +1,4 @@
-import { sourceLines } from '../checks/silence';
+import { sourceLines } from '../../host/index';
 import { counted } from '../findings';
 import { excess, grouped, utilisation, type KernelProfile, type LineCounts, type Profile } from './counts';
 

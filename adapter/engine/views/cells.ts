@@ -13,10 +13,7 @@ export function cellOf(text: string, changed: boolean): Cell {
 }
 
 /** The indices of a span that are below `length`. */
-export function indicesOf(span: Span | undefined, length: number): number[] {
-  const { first = NaN, count = NaN } = span ?? {};
-  if (!Number.isInteger(first) || !Number.isInteger(count) || first < 0 || count < 0 || count > LONGEST_SPAN) {
-    throw new UserError(`A span needs a "first" from 0 up, and a "count" from 0 to ${LONGEST_SPAN}.`);
-  }
+export function indicesOf({ first, count }: Span, length: number): number[] {
+  if (count > LONGEST_SPAN) throw new UserError(`A span needs a "count" from 0 to ${LONGEST_SPAN}.`);
   return Array.from({ length: Math.min(count, length - first) }, (_, i) => first + i);
 }

@@ -15,7 +15,7 @@ import {
   spell,
   VOID,
 } from '../types';
-import type { Member, Type } from '../types';
+import type { Member, StructType, Type } from '../types';
 import { AT, ENCODING, TAG } from './constants';
 import type { Entry } from './entries';
 import { constantOf, memberOffsetOf } from './locations';
@@ -31,7 +31,13 @@ const BASE_MEMBER = /^__[bv]_/;
 /** Before a mangled name: that class without its tail padding, as a base of another. */
 const SUBOBJECT = '__SO__';
 
+/** Types inside types. Only damaged information goes deeper. */
+const MAX_DEPTH = 200;
+
 const types = new WeakMap<Entry, Type>();
+let depth = 0;
+/** The structs whose members are being read. */
+const unfinished = new Set<StructType['members']>();
 
 /** The type that an entry describes. No entry means `void`. */
 export function typeOf(entry: Entry | undefined): Type {
@@ -39,7 +45,8 @@ export function typeOf(entry: Entry | undefined): Type {
   if (!types.has(entry)) {
     // Ends a cycle in damaged information.
     types.set(entry, UNKNOWN);
-    types.set(entry, readType(entry));
+    if (++depth <= MAX_DEPTH) types.set(entry, readType(entry));
+    depth--;
   }
   return types.get(entry)!;
 }
@@ -122,24 +129,35 @@ function structType(entry: Entry): Type {
   const size = entry.number(AT.byteSize);
   if (size === undefined || entry.own(AT.declaration)) return opaque(name);
   const lambda = LAMBDA.test(entry.name ?? '');
-  // The one capture that has no name is `this`.
-  const members = lazy(() => entry.children.flatMap((child) => membersOf(child, child.name ?? (lambda ? 'this' : ''))));
+  const members: StructType['members'] = lazy(() => {
+    unfinished.add(members);
+    // The one capture that has no name is `this`.
+    const all = entry.children.flatMap((child) => membersOf(child, child.name ?? (lambda ? 'this' : '')));
+    unfinished.delete(members);
+    return all;
+  });
   return WRAPPED_FLOATS.get(name) ?? { kind: 'struct', name, size, members, lambda };
 }
 
-const beingRead = new Set<Entry>();
+/** False for a member that holds the struct that it is in, so that every walk through members ends. */
+function isBounded(type: Type): boolean {
+  if (type.kind === 'array') return isBounded(type.element);
+  if (type.kind !== 'struct') return true;
+  if (unfinished.has(type.members) || unfinished.size > MAX_DEPTH) return false;
+  type.members();
+  return true;
+}
 
 /** An anonymous union or struct gives its members in its place, and a base with no data gives nothing. */
 function membersOf(entry: Entry, name: string): Member[] {
   const offset = memberOffsetOf(entry);
   const isData = (entry.tag === TAG.member && !entry.own(AT.declaration)) || entry.tag === TAG.inheritance;
-  if (!isData || offset === undefined || beingRead.has(entry)) return [];
+  if (!isData || offset === undefined) return [];
   const type = typeOf(entry.type);
+  if (!isBounded(type)) return [];
   const base = entry.tag === TAG.inheritance || BASE_MEMBER.test(name);
   if (name && !base) return [{ name: lastName(name), type, offset, ...bitFieldOf(entry, offset, type) }];
-  beingRead.add(entry);
   const inner = type.kind === 'struct' ? type.members() : [];
-  beingRead.delete(entry);
   if (base) return inner.length > 0 ? [{ name: type.name, type, offset, base, virtual: name.startsWith('__v_') }] : [];
   return inner.map((member) => ({ ...member, offset: offset + member.offset }));
 }

@@ -31,10 +31,19 @@ function cuda(args: Arguments, context: Context): void | Promise<void> {
 }
 
 /** A lane for which the command fails is noted and passed over, unless it fails for them all. */
-function apply(args: Arguments, context: Context, views: readonly View[], title: (view: View) => string): void {
+function apply(
+  args: Arguments,
+  context: Context,
+  unit: 'lanes' | 'threads',
+  views: readonly View[],
+  title: (view: View) => string,
+): void {
   const line = args.rest('a command');
   const command = context.table.find(new Arguments(line));
   if (command.moves) args.reject(`"${command.name}" moves the program or the focus, so it cannot be applied.`);
+  // Each level would multiply the work again.
+  if (command.name === 'thread apply' || (command.name === 'lane apply' && unit === 'lanes'))
+    args.reject(`"${command.name}" cannot be applied to ${unit}.`);
   const original = context.view;
   const results = views.map((view) => {
     const rest = new Arguments(line);
@@ -69,14 +78,14 @@ function applyToLanes(args: Arguments, context: Context): void {
   const together = lanesOf(context.view.together);
   const lanes = listed.filter((lane) => inactive === 'either' || together.includes(lane) === !inactive);
   const views = lanes.map((lane) => View.of(stop, thread, lane, frame));
-  apply(args, context, views, ({ lane }) => `Lane ${lane}, thread ${formatDim3(warp.threadIndex(lane))}`);
+  apply(args, context, 'lanes', views, ({ lane }) => `Lane ${lane}, thread ${formatDim3(warp.threadIndex(lane))}`);
 }
 
 function applyToThreads(args: Arguments, context: Context): void {
   const { stop } = context.view;
   const threads = new Map(context.engine.threads().map((thread) => [thread.id, thread]));
   const views = takeList(args, 'thread', [...threads.keys()]).map((id) => View.of(stop, threads.get(id)));
-  apply(args, context, views, ({ thread }) => `Thread ${thread.id}, ${thread.name}`);
+  apply(args, context, 'threads', views, ({ thread }) => `Thread ${thread.id}, ${thread.name}`);
 }
 
 function choosing(what: string, request: (number: number) => FocusRequest): Command['run'] {
