@@ -2,10 +2,20 @@ import { resolve } from 'node:path';
 import type { Module } from '../../emulator/index';
 import { FAILURE_STATUS, messageOf, UserError } from '../errors';
 import type { Value } from '../symbols/index';
-import { labelBuffers } from './allocations';
 import type { LaunchAttributes } from './attributes';
-import { Breakpoints, type BreakpointGroup, type BreakpointInfo, type BreakpointRequest } from './breakpoints';
-import { addressOf, disassemble, disassembleFunction, type Instruction } from './disassembly';
+import {
+  Breakpoints,
+  type BreakpointGroup,
+  type BreakpointInfo,
+  type BreakpointRequest,
+} from './breakpoints/breakpoints';
+import type { BreakpointSite } from './breakpoints/placement';
+import type { BreakpointStatus } from './breakpoints/roster';
+import { Trigger, type BreakpointChange } from './breakpoints/trigger';
+import { Run, type RunTracer } from './control/run';
+import type { StepKind, StepUnit } from './control/stepping';
+import type { Stop } from './control/stop';
+import { Elsewhere, HOST, threadOf, type FocusRequest, type Thread } from './control/threads';
 import { FINDING_KINDS, type Finding, type FindingKind } from './findings';
 import type { TimeMachine } from './history/time-machine';
 import type { Answer } from './history/travel';
@@ -13,21 +23,16 @@ import { listAllocations, type AllocationInfo } from './host/allocation-list';
 import type { CallFilter, CallRecord } from './host/calls';
 import { hostMemory } from './host/memory';
 import { HostValue } from './host/values';
-import type { MemoryView } from './memory';
-import type { BreakpointSite } from './placement';
-import type { Program, StackFrame } from './program';
-import type { BreakpointStatus } from './roster';
-import { Run, type RunTracer } from './run';
-import { callScope, scopesOf, watchpointScope, type Scope } from './scopes';
-import { Session, type RunResult, type SessionListener } from './session';
-import { Sources } from './sources';
-import type { StepKind, StepUnit } from './stepping';
-import type { Stop } from './stop';
-import { Elsewhere, HOST, threadOf, type FocusRequest, type Thread } from './threads';
-import { Trigger, type BreakpointChange } from './trigger';
-import { targetOfAddress, targetOfValue, type WatchTarget } from './watch-targets';
-import { placeOf, type ThreadPlace, type WatchpointInfo, type WatchpointRequest } from './watchpoint';
-import { Watchpoints } from './watchpoints';
+import { labelBuffers } from './inspection/allocations';
+import { addressOf, disassemble, disassembleFunction, type Instruction } from './inspection/disassembly';
+import type { MemoryView } from './inspection/memory';
+import type { Program, StackFrame } from './inspection/program';
+import { callScope, scopesOf, watchpointScope, type Scope } from './inspection/scopes';
+import { Sources } from './inspection/sources';
+import { Session, type RunResult, type SessionListener } from './session/session';
+import { targetOfAddress, targetOfValue, type WatchTarget } from './watchpoints/targets';
+import { placeOf, type ThreadPlace, type WatchpointInfo, type WatchpointRequest } from './watchpoints/watchpoint';
+import { Watchpoints } from './watchpoints/watchpoints';
 
 export interface DebuggerListener extends SessionListener {
   /** Also when the focus moves. */

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import type { Device } from '../../emulator/index';
 import { reasonOf, UserError } from '../errors';
 import { signalGroup } from './build/tool';
-import { RuntimeServer } from './runtime/server';
-import { SHIM_LIBRARY, VARIABLES } from './shim/protocol';
 import { drainOutput } from './drain';
+import { RuntimeServer } from './runtime/transport/server';
+import { SHIM_LIBRARY, VARIABLES } from './shim/protocol';
 import { type Executor, type Exit, KILLED, type Target } from './target';
 import { explainUnreached } from './unreached';
 

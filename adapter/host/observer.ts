@@ -1,6 +1,6 @@
 import type { DeviceFunction } from '../../emulator/index';
-import type { MemoryKind } from './runtime/host-memory';
 import type { Parameters } from './runtime/call';
+import type { MemoryKind } from './runtime/memory/host-memory';
 import type { CallSite } from './target';
 
 /** The process whose calls an observer sees. */

@@ -1,5 +1,5 @@
-import type { Arguments } from './arguments';
 import type { Context } from './context';
+import type { Arguments } from './input/arguments';
 
 export interface Command {
   /** The words that name it. Without the last one, they name another command or none. */

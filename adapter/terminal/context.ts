@@ -2,8 +2,8 @@ import { createColors } from 'picocolors';
 import type { Debugger, LaunchAttributes, Stop, Value } from '../engine/index';
 import { UserError } from '../errors';
 import { ValueHistory } from './history';
-import { printable } from './layout';
-import type { CommandTable } from './lookup';
+import type { CommandTable } from './input/lookup';
+import { printable } from './output/layout';
 import { SourceFiles } from './source-files';
 import { View } from './view';
 

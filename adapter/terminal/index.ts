@@ -1,9 +1,9 @@
 import { COMMANDS } from './commands/index';
-import { referenceOf } from './help';
+import { referenceOf } from './output/help';
 
-export type { Completion } from './completion';
+export type { Completion } from './input/completion';
 export type { Frontend } from './context';
 export { Interpreter } from './interpreter';
-export { printable } from './layout';
+export { printable } from './output/layout';
 
 export const commandReference = (): string => referenceOf(COMMANDS);

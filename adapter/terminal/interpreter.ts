@@ -1,9 +1,9 @@
 import { ExpressionError, type BreakpointStatus, type Debugger, type StackFrame, type Stop } from '../engine/index';
 import { UserError } from '../errors';
-import { Arguments } from './arguments';
 import { COMMANDS } from './commands/index';
-import { complete, type Completion } from './completion';
 import { Context, type Frontend } from './context';
+import { Arguments } from './input/arguments';
+import { complete, type Completion } from './input/completion';
 import { View } from './view';
 
 function pointing(error: unknown): unknown {

@@ -3,7 +3,7 @@ import { isAbsolute, normalize, relative, resolve, sep } from 'node:path';
 import type { Debugger, LaunchAttributes } from '../engine/index';
 import { reasonOf, UserError } from '../errors';
 import { readSourceLines } from '../host/index';
-import { printable } from './layout';
+import { printable } from './output/layout';
 
 const SOURCE = /\.(cu|c|cc|cpp|cxx)$/i;
 

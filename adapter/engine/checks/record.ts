@@ -2,7 +2,7 @@ import type { Launch } from '../../../emulator/index';
 import { displayName } from '../../symbols/index';
 import type { LaunchAttributes } from '../attributes';
 import { FindingLog, type Finding, type LogEntry, type Sighting } from '../findings';
-import { KernelFilter } from '../kernel-filter';
+import { KernelFilter } from './kernel-filter';
 import { Silence } from './silence';
 
 /** What the checks have to say about one run. All its processes share it. */

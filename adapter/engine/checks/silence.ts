@@ -1,7 +1,7 @@
 import { isAbsolute, normalize, relative, resolve } from 'node:path';
 import { sourceLines } from '../../host/index';
 import { REPORTED_KINDS, type Place, type Sighting } from '../findings';
-import { KernelFilter, wildcardSource } from '../kernel-filter';
+import { KernelFilter, wildcardSource } from './kernel-filter';
 
 const KIND = `(?:all|${REPORTED_KINDS.join('|')})`;
 /** One entry of the `ignore` attribute. */

@@ -1,8 +1,8 @@
 import type { HostWrite } from '../../../emulator/index';
 import type { CallSite, WriteOrigin } from '../../host/index';
-import { placeText } from '../hits';
-import type { WatchTarget } from '../watch-targets';
-import { nameOf } from '../watchpoint';
+import { placeText } from '../watchpoints/hits';
+import type { WatchTarget } from '../watchpoints/targets';
+import { nameOf } from '../watchpoints/watchpoint';
 
 const originOf = ({ origin }: HostWrite): WriteOrigin | undefined => origin as WriteOrigin | undefined;
 

@@ -1,7 +1,7 @@
 import { lanesOf, type Operand, type Register, type Violation, type Warp, type Watch } from '../../../emulator/index';
 import { UserError } from '../../errors';
+import { threadOf } from '../control/threads';
 import { hasLane, maskOf } from '../lanes';
-import { threadOf } from '../threads';
 import type { Landing, Stage, Verdict } from './stage';
 import { momentAt, timeOf, type Probe } from './timeline';
 

@@ -1,5 +1,5 @@
 import type { HostWrite, ReplayOutcome, Warp } from '../../../emulator/index';
-import { HOST, threadOf } from '../threads';
+import { HOST, threadOf } from '../control/threads';
 import { describeHostWrite, lineOf } from './host-writes';
 import type { Landing, Mark, Stage } from './stage';
 import { momentAt, type Probe } from './timeline';

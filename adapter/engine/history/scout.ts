@@ -1,7 +1,7 @@
 import type { Warp } from '../../../emulator/index';
+import type { Run } from '../control/run';
 import { hasLane } from '../lanes';
-import type { Run } from '../run';
-import type { Happening } from '../session';
+import type { Happening } from '../session/session';
 import { isWanted, type Wanted } from './stage';
 import { Cancelled, type Timeline } from './timeline';
 

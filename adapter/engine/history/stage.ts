@@ -1,11 +1,11 @@
 import type { Launch, Warp } from '../../../emulator/index';
 import type { Incident } from '../checks/device-findings';
+import type { StopCause } from '../control/stop';
+import type { Traps } from '../control/traps';
 import type { Finding, FindingKind } from '../findings';
-import type { Program } from '../program';
-import type { Happening } from '../session';
-import type { StopCause } from '../stop';
-import type { Traps } from '../traps';
-import type { Watchpoints } from '../watchpoints';
+import type { Program } from '../inspection/program';
+import type { Happening } from '../session/session';
+import type { Watchpoints } from '../watchpoints/watchpoints';
 import type { Timeline } from './timeline';
 
 /** A finding, and when it was made. The checks do not run again in the past. */

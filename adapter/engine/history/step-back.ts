@@ -1,9 +1,9 @@
 import { lowestLane, type Launch, type Warp } from '../../../emulator/index';
 import { UserError } from '../../errors';
+import { callDepth, isLanding, stepToOwnCode, type StepKind, type StepUnit } from '../control/stepping';
+import { HOST, threadOf } from '../control/threads';
+import type { Program, StackFrame } from '../inspection/program';
 import { hasLane } from '../lanes';
-import type { Program, StackFrame } from '../program';
-import { callDepth, isLanding, stepToOwnCode, type StepKind, type StepUnit } from '../stepping';
-import { HOST, threadOf } from '../threads';
 import { stopProbe, type PastStop } from './past-stops';
 import type { Landing, Stage } from './stage';
 import { momentAt, timeOf } from './timeline';

@@ -1,6 +1,6 @@
 import type { ReplayOutcome, Warp } from '../../../emulator/index';
+import { threadOf } from '../control/threads';
 import { hasLane } from '../lanes';
-import { threadOf } from '../threads';
 import { isWanted, type Landing, type Stage, type Wanted } from './stage';
 import { momentAt, timeOf } from './timeline';
 

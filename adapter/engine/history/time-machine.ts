@@ -1,11 +1,11 @@
 import { UserError } from '../../errors';
 import { displayName } from '../../symbols/index';
+import { placeEverywhere } from '../breakpoints/placement';
+import type { Run } from '../control/run';
+import type { StepKind, StepUnit } from '../control/stepping';
+import { linearIndex, type FocusRequest, type Thread } from '../control/threads';
 import { formatThreadAt, WARP_SIZE } from '../lanes';
-import { placeEverywhere } from '../placement';
-import type { Run } from '../run';
-import type { StepKind, StepUnit } from '../stepping';
-import { linearIndex, type FocusRequest, type Thread } from '../threads';
-import type { WatchTarget } from '../watch-targets';
+import type { WatchTarget } from '../watchpoints/targets';
 import { originSearch } from './origins';
 import type { Landing, Stage } from './stage';
 import { landOnStart, planStepBack, reverseContinue, stepBack } from './step-back';

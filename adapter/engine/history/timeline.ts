@@ -1,8 +1,8 @@
 import type { Device, History, Launch, ReplayOutcome, Step, Warp, Watch } from '../../../emulator/index';
 import { displayName } from '../../symbols/index';
-import type { Progress } from '../progress';
-import { Slices } from '../slices';
-import type { Traps } from '../traps';
+import type { Traps } from '../control/traps';
+import type { Progress } from '../session/progress';
+import { Slices } from '../session/slices';
 
 /** What can happen at one time of the device's clock, in order: an access ends, the host acts, an instruction is due. */
 const RANKS = ['access', 'host', 'instruction'] as const;

@@ -1,12 +1,12 @@
 import type { Device, Launch, ReplayOutcome } from '../../../emulator/index';
 import { messageOf, UserError } from '../../errors';
 import { drainOutput } from '../../host/index';
+import type { Run, RunOwner } from '../control/run';
+import type { Stop, StopCause } from '../control/stop';
+import { HOST, threadOf } from '../control/threads';
 import type { Finding } from '../findings';
-import { Progress } from '../progress';
-import type { Run, RunOwner } from '../run';
-import type { Happening } from '../session';
-import type { Stop, StopCause } from '../stop';
-import { HOST, threadOf } from '../threads';
+import { Progress } from '../session/progress';
+import type { Happening } from '../session/session';
 import { hostStopAt, knownStops, type PastStop } from './past-stops';
 import { Scout } from './scout';
 import type { Landing, Mark, Stage, Verdict } from './stage';

@@ -1,5 +1,5 @@
 import { originOf, type CallSite, type CudaProcess } from '../../host/index';
-import type { Program } from '../program';
+import type { Program } from '../inspection/program';
 
 export interface AllocationInfo {
   readonly address: number;

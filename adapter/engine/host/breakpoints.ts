@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { GdbRefusal, quote } from '../../host/index';
-import type { Breakpoint, HostStatus } from '../breakpoints';
-import { isNamed, type BreakpointSite } from '../placement';
+import type { Breakpoint, HostStatus } from '../breakpoints/breakpoints';
+import { isNamed, type BreakpointSite } from '../breakpoints/placement';
 import { mayReadDevice } from './frame';
 import { isInStub, type HostPlace } from './place';
 import { isOwnFrame } from './stack';

@@ -1,7 +1,7 @@
 import type { DeviceFunction, Dim3 } from '../../../emulator/index';
 import { CALL_NAMES, demangle, type ApiCall, type CudaProcess } from '../../host/index';
 import { displayName } from '../../symbols/index';
-import { wildcardSource } from '../kernel-filter';
+import { wildcardSource } from '../checks/kernel-filter';
 import { formatAddress, formatDim3 } from '../lanes';
 
 const COPY_KINDS = ['HostToHost', 'HostToDevice', 'DeviceToHost', 'DeviceToDevice', 'Default'];

@@ -1,9 +1,9 @@
 import type { Launch } from '../../../emulator/index';
 import type { ApiCall, CallFailure, CallSite, CudaProcess } from '../../host/index';
 import type { Viewpoint } from '../../symbols/index';
-import type { Breakpoint } from '../breakpoints';
-import type { StopCause } from '../stop';
-import { HOST } from '../threads';
+import type { Breakpoint } from '../breakpoints/breakpoints';
+import type { StopCause } from '../control/stop';
+import { HOST } from '../control/threads';
 import { stoppingAmong } from './arrivals';
 import { decodeArguments, isLaunch, type CallArgument } from './call-arguments';
 

@@ -1,6 +1,6 @@
 import { originOf, type Crash, type CudaProcess } from '../../host/index';
+import type { Program } from '../inspection/program';
 import { formatAddress } from '../lanes';
-import type { Program } from '../program';
 import { isDeviceOnly } from './place';
 
 const PAGE_BYTES = 4096;

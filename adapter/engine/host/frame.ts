@@ -1,8 +1,8 @@
 import { UserError } from '../../errors';
 import { GdbRefusal, quote } from '../../host/index';
 import type { Value, Viewpoint } from '../../symbols/index';
+import { fact, renamed } from '../inspection/values';
 import { formatAddress } from '../lanes';
-import { fact, renamed } from '../values';
 import { isDeviceOnly, type HostPlace } from './place';
 import { deviceValue, HostValue, type Origin, type VariableObject } from './values';
 

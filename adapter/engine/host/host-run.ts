@@ -10,11 +10,11 @@ import {
 } from '../../host/index';
 import { ExpressionError, type Value, type Viewpoint } from '../../symbols/index';
 import type { LaunchAttributes } from '../attributes';
-import type { StackFrame } from '../program';
-import type { Run, RunOwner } from '../run';
-import type { StepKind } from '../stepping';
-import type { StopCause } from '../stop';
-import { HOST, type Thread } from '../threads';
+import type { Run, RunOwner } from '../control/run';
+import type { StepKind } from '../control/stepping';
+import type { StopCause } from '../control/stop';
+import { HOST, type Thread } from '../control/threads';
+import type { StackFrame } from '../inspection/program';
 import { stoppingAmong } from './arrivals';
 import { Attachment } from './attachment';
 import { Calls, type CallRecord } from './calls';

@@ -1,4 +1,4 @@
-import type { MemoryView } from '../memory';
+import type { MemoryView } from '../inspection/memory';
 import { isDeviceOnly, type HostPlace } from './place';
 
 type Memory = Pick<MemoryView, 'read' | 'write'>;

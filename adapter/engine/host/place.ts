@@ -1,6 +1,6 @@
 import { GLOBAL_WINDOW } from '../../../emulator/index';
 import type { CudaProcess, Inferior } from '../../host/index';
-import type { Program } from '../program';
+import type { Program } from '../inspection/program';
 
 /** What is needed to look into a host process that gdb has halted. */
 export interface HostPlace {

@@ -1,5 +1,5 @@
 import type { NativeFrame } from '../../host/index';
-import type { StackFrame } from '../program';
+import type { StackFrame } from '../inspection/program';
 import { HostFrame } from './frame';
 import { isInStub, type HostPlace } from './place';
 

@@ -1,9 +1,9 @@
 import { UserError } from '../../errors';
 import { quote, type Gdb } from '../../host/index';
 import { ExpressionError, type Format, type Value } from '../../symbols/index';
+import { MemoryView } from '../inspection/memory';
+import { renamed } from '../inspection/values';
 import { formatAddress } from '../lanes';
-import { MemoryView } from '../memory';
-import { renamed } from '../values';
 import { isDeviceOnly, type HostPlace } from './place';
 
 /** A variable object of gdb's. */

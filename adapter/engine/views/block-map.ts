@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { countLanes, lowestLane, type Warp } from '../../../emulator/index';
 import { displayName } from '../../symbols/index';
+import type { Stop } from '../control/stop';
+import { leadingFrame, type StackFrame } from '../inspection/program';
 import { formatLanes, WARP_SIZE } from '../lanes';
-import { leadingFrame, type StackFrame } from '../program';
-import type { Stop } from '../stop';
 import type { BlockMap, LaneGroup, LaneState } from './protocol';
 
 interface ShownGroup {

@@ -1,9 +1,9 @@
 import { lanesOf, type Block, type Warp } from '../../../emulator/index';
 import { UserError } from '../../errors';
 import { ExpressionError, type SourceFrame, type Value } from '../../symbols/index';
+import type { Stop } from '../control/stop';
+import type { StackFrame } from '../inspection/program';
 import { hasLane, WARP_SIZE } from '../lanes';
-import type { StackFrame } from '../program';
-import type { Stop } from '../stop';
 import { shownGroups } from './block-map';
 import { cellOf, indicesOf } from './cells';
 import type { Cell, LaneColumn, LanesPage, LanesRequest } from './protocol';

@@ -1,11 +1,11 @@
 import type { Launch } from '../../../emulator/index';
 import { UserError } from '../../errors';
 import { ExpressionError, type Value } from '../../symbols/index';
-import { allocationValues, labelBuffers } from '../allocations';
+import type { Stop } from '../control/stop';
+import { allocationValues, labelBuffers } from '../inspection/allocations';
+import { MemoryView } from '../inspection/memory';
+import type { StackFrame } from '../inspection/program';
 import { formatAddress, formatDim3, formatThread } from '../lanes';
-import { MemoryView } from '../memory';
-import type { StackFrame } from '../program';
-import type { Stop } from '../stop';
 import { declaredAs, type Declared } from './layout';
 
 /** The memory that a buffer view is on. */

@@ -1,6 +1,6 @@
 import type { Debugger } from '../debugger';
-import type { StackFrame } from '../program';
-import type { WatchTarget } from '../watch-targets';
+import type { StackFrame } from '../inspection/program';
+import type { WatchTarget } from '../watchpoints/targets';
 import { BufferView } from './buffer-view';
 import { LaneTable } from './lane-table';
 import type { BufferChoice, BufferPage, BufferRequest, InlineValues, LanesPage, LanesRequest } from './protocol';

@@ -1,6 +1,6 @@
 import type { Dim3 } from '../../../emulator/index';
-import type { Caller } from './caller';
 import type { Context } from './context';
+import type { Caller } from './transport/caller';
 
 /** Walks the arguments of one request. */
 export class Cursor {

@@ -1,18 +1,18 @@
 import type { Device, DeviceFunction, Module, PlacedVariable } from '../../../emulator/index';
 import type { Executor } from '../target';
-import { CallSites } from './call-site';
-import { DeviceAccess } from './device-access';
 import { DeviceRuntime } from './device-runtime/runtime';
-import type { Caller } from './caller';
 import { DriverContexts } from './driver/contexts';
+import { type CudaEvent, type Stream, Streams } from './execution/streams';
 import { Graphs } from './graphs/graphs';
 import { Handles } from './handles';
-import { Pools } from './pools';
-import { type CudaEvent, type Stream, Streams } from './streams';
+import { DeviceAccess } from './memory/device-access';
+import { HostMemory } from './memory/host-memory';
+import { Pools } from './memory/pools';
+import { CudaError, hex, invalidValue, type Status } from './status';
 import type { CudaArray } from './textures/arrays';
 import { TextureObjects } from './textures/objects';
-import { HostMemory } from './host-memory';
-import { CudaError, hex, invalidValue, type Status } from './status';
+import { CallSites } from './transport/call-site';
+import type { Caller } from './transport/caller';
 
 /** The device code that an executable or a library has registered at once. */
 interface Image {

@@ -1,5 +1,5 @@
 import { alignUp, LIMITS } from '../../../emulator/index';
-import { RESERVED_SHARED_BYTES, WARP_SIZE } from './occupancy';
+import { RESERVED_SHARED_BYTES, WARP_SIZE } from './execution/occupancy';
 import { PITCH_ALIGNMENT, TEXTURE_ALIGNMENT, TEXTURE_LIMITS } from './textures/limits';
 
 export const DEVICE_NAME = 'warpstep emulated GPU';

@@ -1,7 +1,7 @@
 import type { Arguments, Call, Parameters } from './call';
 import { call } from './call';
-import type { Caller } from './caller';
 import type { Context } from './context';
+import type { Caller } from './transport/caller';
 
 export const NEWEST_RUNTIME = 13000;
 

@@ -1,13 +1,13 @@
 import { isAbsolute } from 'node:path';
 import { counted, type BreakpointInfo, type BreakpointRequest, type Debugger } from '../../engine/index';
 import { UserError } from '../../errors';
-import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
-import { commonNotes, entryTable } from '../entries';
-import { describeSite, takeCondition, takeSite } from '../locations';
-import { watchpointTable } from './watchpoints';
+import type { Arguments } from '../input/arguments';
+import { describeSite, takeCondition, takeSite } from '../input/locations';
+import { commonNotes, entryTable } from '../output/entries';
 import { CATCH } from './catching';
+import { watchpointTable } from './watchpoints';
 
 function idsOf({ engine }: Context): number[] {
   return [...engine.listBreakpoints(), ...engine.listWatchpoints()].map(({ status }) => status.id);

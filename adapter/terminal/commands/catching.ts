@@ -1,7 +1,7 @@
 import { CALL_FILTERS, FINDING_KINDS } from '../../engine/index';
-import type { Arguments } from '../arguments';
 import type { Command } from '../command';
 import type { Context } from '../context';
+import type { Arguments } from '../input/arguments';
 
 const KINDS = [
   ...Object.entries(FINDING_KINDS).flatMap(([kind, { stops }]) => (stops === undefined ? [] : kind)),

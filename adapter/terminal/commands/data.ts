@@ -1,12 +1,12 @@
 import { ExpressionError, type Value } from '../../engine/index';
 import { UserError } from '../../errors';
-import type { Arguments } from '../arguments';
 import type { Topic } from '../command';
 import type { Context, Display } from '../context';
-import { examine } from '../examine';
-import { columns } from '../layout';
-import { displayName, showDisplays } from '../stops';
-import { isAggregate, takeRadix, valueText } from '../values';
+import type { Arguments } from '../input/arguments';
+import { examine } from '../output/examine';
+import { columns } from '../output/layout';
+import { displayName, showDisplays } from '../output/stops';
+import { isAggregate, takeRadix, valueText } from '../output/values';
 
 export function assign(args: Arguments, context: Context): void {
   const text = args.rest('an assignment, such as x = 5');

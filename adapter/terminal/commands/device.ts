@@ -1,10 +1,10 @@
 import { countLanes, lanesOf, lowestLane, type Block, type Dim3, type Group, type Warp } from '../../../emulator/index';
 import { formatAddress, formatDim3, formatLanes, hasLane, leadingFrame } from '../../engine/index';
-import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
-import { takeCoordinates } from '../coordinates';
-import { columns, runsOf } from '../layout';
+import type { Arguments } from '../input/arguments';
+import { takeCoordinates } from '../input/coordinates';
+import { columns, runsOf } from '../output/layout';
 import { View } from '../view';
 import { subcommands } from './general';
 

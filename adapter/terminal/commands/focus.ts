@@ -1,12 +1,12 @@
 import { lanesOf } from '../../../emulator/index';
 import { formatDim3, type FocusRequest } from '../../engine/index';
 import { UserError } from '../../errors';
-import { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
-import { takeCoordinates } from '../coordinates';
-import { describeFocus, showFrame } from '../frames';
-import { search } from '../stops';
+import { Arguments } from '../input/arguments';
+import { takeCoordinates } from '../input/coordinates';
+import { describeFocus, showFrame } from '../output/frames';
+import { search } from '../output/stops';
 import { View } from '../view';
 
 function move(request: FocusRequest, context: Context): void | Promise<void> {

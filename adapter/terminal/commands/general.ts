@@ -1,8 +1,8 @@
-import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
-import { describeCommand, listCommands, overview } from '../help';
-import { lastWord } from '../lookup';
+import type { Arguments } from '../input/arguments';
+import { lastWord } from '../input/lookup';
+import { describeCommand, listCommands, overview } from '../output/help';
 import { assign } from './data';
 import { takeWords } from './running';
 

@@ -1,8 +1,8 @@
 import { formatAddress } from '../../engine/index';
-import type { Arguments } from '../arguments';
 import type { Topic } from '../command';
 import type { Context } from '../context';
-import { columns, printable } from '../layout';
+import type { Arguments } from '../input/arguments';
+import { columns, printable } from '../output/layout';
 
 const LISTED_CALLS = 40;
 

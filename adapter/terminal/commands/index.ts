@@ -1,11 +1,11 @@
-import { CommandTable } from '../lookup';
+import { CommandTable } from '../input/lookup';
 import { BREAKPOINTS } from './breakpoints';
 import { DATA } from './data';
 import { DEVICE } from './device';
 import { FOCUS } from './focus';
 import { GENERAL } from './general';
-import { REVERSE } from './reverse';
 import { HOST } from './host';
+import { REVERSE } from './reverse';
 import { RUNNING } from './running';
 import { SOURCE } from './source';
 import { STACK } from './stack';

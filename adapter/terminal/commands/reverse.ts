@@ -1,10 +1,10 @@
 import type { Answer } from '../../engine/index';
-import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
-import { takeCoordinates } from '../coordinates';
-import { printable } from '../layout';
-import { go, search } from '../stops';
+import type { Arguments } from '../input/arguments';
+import { takeCoordinates } from '../input/coordinates';
+import { printable } from '../output/layout';
+import { go, search } from '../output/stops';
 import { steppingBy } from './running';
 import { targetOf } from './watchpoints';
 

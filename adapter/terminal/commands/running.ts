@@ -1,10 +1,10 @@
 import type { BreakpointSite, StepKind, StepUnit, Stop } from '../../engine/index';
 import { UserError } from '../../errors';
-import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
-import { takeSite } from '../locations';
-import { go, restart } from '../stops';
+import type { Arguments } from '../input/arguments';
+import { takeSite } from '../input/locations';
+import { go, restart } from '../output/stops';
 import { View } from '../view';
 
 const WORD = /^(?:[^\s'"\\<>|]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/;

@@ -1,12 +1,12 @@
 import { counted } from '../../engine/index';
 import type { Instruction } from '../../engine/index';
 import { UserError } from '../../errors';
-import type { Arguments } from '../arguments';
 import type { Topic } from '../command';
 import type { Context } from '../context';
-import { sourceLine } from '../frames';
-import { instructionLine } from '../instructions';
-import { addressOf, currentFile, currentLine, siteOf } from '../locations';
+import type { Arguments } from '../input/arguments';
+import { addressOf, currentFile, currentLine, siteOf } from '../input/locations';
+import { sourceLine } from '../output/frames';
+import { instructionLine } from '../output/instructions';
 
 const PAGE = 10;
 

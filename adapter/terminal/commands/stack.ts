@@ -1,11 +1,11 @@
 import { counted } from '../../engine/index';
 import type { Value } from '../../engine/index';
 import { UserError } from '../../errors';
-import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
-import { numberedFrame, showFrame } from '../frames';
-import { valueText } from '../values';
+import type { Arguments } from '../input/arguments';
+import { numberedFrame, showFrame } from '../output/frames';
+import { valueText } from '../output/values';
 import type { View } from '../view';
 
 function assignments(values: readonly Value[], context: Context): string[] {

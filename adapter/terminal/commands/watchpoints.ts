@@ -1,10 +1,10 @@
 import { nameOf, type WatchTarget } from '../../engine/index';
 import { UserError } from '../../errors';
-import type { Arguments } from '../arguments';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
-import { commonNotes, entryTable } from '../entries';
-import { takeCondition } from '../locations';
+import type { Arguments } from '../input/arguments';
+import { takeCondition } from '../input/locations';
+import { commonNotes, entryTable } from '../output/entries';
 
 const INT_BYTES = 4;
 

@@ -1,11 +1,11 @@
 import { alignUp, LIMITS } from '../../../../emulator/index';
 import { call, type Call } from '../call';
-import { requirePointer } from '../caller';
 import type { Context } from '../context';
-import { PITCHED } from '../copy-3d';
-import type { MemoryKind } from '../host-memory';
+import { PITCHED } from '../memory/copy-3d';
+import type { MemoryKind } from '../memory/host-memory';
 import { CudaError, hex, invalidValue } from '../status';
-import { bytesOf } from '../struct';
+import { requirePointer } from '../transport/caller';
+import { bytesOf } from '../transport/struct';
 
 const PITCH_ALIGNMENT = 512;
 /** `cudaMemoryType` */

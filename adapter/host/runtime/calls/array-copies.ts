@@ -1,10 +1,10 @@
 import { call, type Call, type Parameters } from '../call';
 import type { Context } from '../context';
-import { boxCopy, type Side } from '../copy-3d';
+import { submitAndWait, type Work } from '../execution/work';
+import { boxCopy, type Side } from '../memory/copy-3d';
+import { DEFAULT_KIND } from '../memory/transfer';
 import { CudaError, invalidValue } from '../status';
 import { sizeOf } from '../textures/arrays';
-import { DEFAULT_KIND } from '../transfer';
-import { submitAndWait, type Work } from '../work';
 import { linearCopy, withAsync, type WorkForm } from './copies';
 
 /** The bits of a `cudaMemcpyKind` that say which sides are on the device. */

@@ -1,9 +1,9 @@
 import { call, type Call } from '../call';
-import { type Caller, readU64, requirePointer } from '../caller';
 import type { Context } from '../context';
 import { invalidValue } from '../status';
 import { type ArrayShape, createArray, createMipmap, destroyArray, destroyMipmap } from '../textures/arrays';
 import { CHANNEL_DESC_BYTES, DRIVER_FORMATS, RUNTIME_FORMATS } from '../textures/formats';
+import { type Caller, readU64, requirePointer } from '../transport/caller';
 
 async function runtimeShape(
   { format, extent, flags }: { format: number; extent: readonly number[]; flags: number },

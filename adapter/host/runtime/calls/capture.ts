@@ -1,11 +1,11 @@
 import { call, type Call, hostCall } from '../call';
-import type { Caller } from '../caller';
 import type { Context } from '../context';
 import { CAPTURE_MODE } from '../graphs/capture';
 import { Graph } from '../graphs/graph';
 import { byRelease, withEdgeData } from '../release';
 import { CudaError, invalidValue } from '../status';
-import { load, UINT, wordBytes } from '../struct';
+import type { Caller } from '../transport/caller';
+import { load, UINT, wordBytes } from '../transport/struct';
 
 /** `cudaStreamCaptureStatus` */
 const STATUS = { none: 0, active: 1, spoiled: 2 };

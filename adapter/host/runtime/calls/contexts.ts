@@ -5,7 +5,7 @@ import type { DriverContext } from '../driver/contexts';
 import { unloadImage } from '../driver/images';
 import { deviceProperties, UUID } from '../properties';
 import { CudaError, describeDriverCode, invalidValue, unsupported } from '../status';
-import { loadWords } from '../struct';
+import { loadWords } from '../transport/struct';
 import { checkOrdinal } from './device';
 
 /** What `cuCtxGetApiVersion` has answered since the last change to the contexts' interface. */

@@ -1,11 +1,11 @@
 import { type Arguments, call, type Call, type Parameters } from '../call';
 import type { Context } from '../context';
-import { COPY_3D, decodeCopy } from '../copy-3d';
+import { submit, submitAndWait, type Work } from '../execution/work';
+import { COPY_3D, decodeCopy } from '../memory/copy-3d';
+import { DEFAULT_KIND, linear } from '../memory/transfer';
 import { byRelease } from '../release';
 import { CudaError, invalidValue } from '../status';
-import { loadWords } from '../struct';
-import { DEFAULT_KIND, linear } from '../transfer';
-import { submit, submitAndWait, type Work } from '../work';
+import { loadWords } from '../transport/struct';
 import { checkOrdinal } from './device';
 
 /** The parameters that describe some work, in a stream or in a graph. */

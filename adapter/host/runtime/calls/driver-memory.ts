@@ -1,11 +1,11 @@
 import type { Dim3 } from '../../../../emulator/index';
 import { call, type Call } from '../call';
 import type { Context } from '../context';
-import { boxCopy, type Side } from '../copy-3d';
+import type { Work } from '../execution/work';
+import { boxCopy, type Side } from '../memory/copy-3d';
+import { DEFAULT_KIND } from '../memory/transfer';
 import { CudaError, hex, invalidValue, unsupported } from '../status';
-import { arrayOf, EXTENT, load, loadWords, struct, UINT, WORD } from '../struct';
-import { DEFAULT_KIND } from '../transfer';
-import type { Work } from '../work';
+import { arrayOf, EXTENT, load, loadWords, struct, UINT, WORD } from '../transport/struct';
 import { linearCopy, withAsync } from './copies';
 
 /** `CUmemorytype` */

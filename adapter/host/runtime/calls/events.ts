@@ -1,9 +1,9 @@
 import { call } from '../call';
-import type { Caller } from '../caller';
 import type { Context } from '../context';
+import type { CudaEvent } from '../execution/streams';
+import { submit } from '../execution/work';
 import { CudaError, invalidValue, unsupported } from '../status';
-import type { CudaEvent } from '../streams';
-import { submit } from '../work';
+import type { Caller } from '../transport/caller';
 
 const FLAGS = { disableTiming: 2, interprocess: 4, all: 7 };
 /** In a capture, this flag asks for a node of its own in place of an edge. */

@@ -1,11 +1,11 @@
 import { call } from '../call';
-import { requirePointer } from '../caller';
 import type { Context } from '../context';
+import { submit } from '../execution/work';
 import type { Graph } from '../graphs/graph';
 import { findMismatch, update } from '../graphs/update';
 import { CudaError, unsupported } from '../status';
-import { arrayOf, load, UINT, WORD, wordBytes } from '../struct';
-import { submit } from '../work';
+import { requirePointer } from '../transport/caller';
+import { arrayOf, load, UINT, WORD, wordBytes } from '../transport/struct';
 import { checkAttribute, LAUNCH_ATTRIBUTE } from './launches';
 
 /** `cudaGraphInstantiateFlags` */

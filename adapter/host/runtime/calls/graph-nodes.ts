@@ -1,6 +1,6 @@
 import { type Arguments, call, type Call, type Parameters } from '../call';
-import { requirePointer } from '../caller';
 import type { Context } from '../context';
+import type { Work } from '../execution/work';
 import type { GraphNode } from '../graphs/graph';
 import {
   embedding,
@@ -16,7 +16,7 @@ import {
 import { findMismatch } from '../graphs/update';
 import { withEdgeData } from '../release';
 import { invalidValue } from '../status';
-import type { Work } from '../work';
+import { requirePointer } from '../transport/caller';
 import { BOX_COPY, COPY_FROM_SYMBOL, COPY_TO_SYMBOL, LINEAR_COPY, workForm, type WorkForm } from './copies';
 import { attributeCalls } from './streams';
 

@@ -1,10 +1,10 @@
 import { call, type Call } from '../call';
-import { requirePointer } from '../caller';
 import type { Context } from '../context';
 import { Graph, type GraphNode } from '../graphs/graph';
 import { withEdgeData } from '../release';
 import { invalidValue } from '../status';
-import { load, WORD, wordBytes } from '../struct';
+import { requirePointer } from '../transport/caller';
+import { load, WORD, wordBytes } from '../transport/struct';
 import { requireCallback } from './streams';
 
 const ASSIGN_DEFAULT = 1;

@@ -1,6 +1,6 @@
 import { type Device, type DeviceFunction, LIMITS } from '../../../../emulator/index';
 import { call } from '../call';
-import { activeBlocks, bestBlockSize, statedThreads, spareSharedBytes } from '../occupancy';
+import { activeBlocks, bestBlockSize, statedThreads, spareSharedBytes } from '../execution/occupancy';
 import { CudaError, invalidValue, unsupported } from '../status';
 
 /** `cudaFuncAttribute`, which has the values of `CUfunction_attribute`. Those between the last two are about clusters. */

@@ -1,10 +1,10 @@
 import type { Dim3, LaunchShape } from '../../../../emulator/index';
 import { call, type Call, hostCall } from '../call';
 import type { Context } from '../context';
-import { checkLaunch, type KernelRun, layOut, readExtra } from '../launch';
+import { checkLaunch, type KernelRun, layOut, readExtra } from '../execution/launch';
+import { submit } from '../execution/work';
 import { invalidValue, unsupported } from '../status';
-import { arrayOf, DIM3, type Layout, load, struct, UINT, WORD } from '../struct';
-import { submit } from '../work';
+import { arrayOf, DIM3, type Layout, load, struct, UINT, WORD } from '../transport/struct';
 import { recordEvent } from './events';
 
 /** `cudaLaunchAttributeID`. The others are hints, or allow an overlap that never happens here. */

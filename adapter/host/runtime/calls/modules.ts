@@ -1,6 +1,5 @@
 import type { Module } from '../../../../emulator/index';
 import { call, type Call, hostCall } from '../call';
-import { type Caller, requirePointer } from '../caller';
 import type { Context } from '../context';
 import {
   decodeImage,
@@ -12,7 +11,8 @@ import {
   unloadImage,
 } from '../driver/images';
 import { CudaError } from '../status';
-import { arrayOf, load, loadWords, UINT, WORD } from '../struct';
+import { type Caller, requirePointer } from '../transport/caller';
+import { arrayOf, load, loadWords, UINT, WORD } from '../transport/struct';
 
 /** The `CUjit_option` values that give something back. Each log's size is the option after its buffer. */
 const WALL_TIME = 2;

@@ -1,10 +1,10 @@
 import { call, type Call } from '../call';
-import { requirePointer } from '../caller';
 import type { Context } from '../context';
-import { Pool, type Usage } from '../pools';
+import { submit } from '../execution/work';
+import { Pool, type Usage } from '../memory/pools';
 import { CudaError, invalidValue, unsupported } from '../status';
-import { arrayOf, load, struct, UINT, WORD } from '../struct';
-import { submit } from '../work';
+import { requirePointer } from '../transport/caller';
+import { arrayOf, load, struct, UINT, WORD } from '../transport/struct';
 import { checkOrdinal } from './device';
 
 /** `cudaMemPoolAttr`. The first three are flags, and after the threshold come pairs of a current and a highest use. */

@@ -5,8 +5,8 @@ import { FAT_HEADER_BYTES, fatBinarySize, ptxOf } from '../../fatbinary';
 import { refuseClosedLibraries } from '../../libraries';
 import { embeddedName, linkModules } from '../../load';
 import { hostCall } from '../call';
-import { type Caller, readU64 } from '../caller';
 import type { Context } from '../context';
+import { type Caller, readU64 } from '../transport/caller';
 
 const WRAPPER_BYTES = 24;
 const RELOCATABLE_VERSION = 2;

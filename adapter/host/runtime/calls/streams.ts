@@ -1,8 +1,8 @@
 import { call, type Call } from '../call';
-import type { Caller } from '../caller';
 import type { Context } from '../context';
+import { submit } from '../execution/work';
 import { invalidValue } from '../status';
-import { submit } from '../work';
+import type { Caller } from '../transport/caller';
 
 const LEAST_PRIORITY = 0;
 const GREATEST_PRIORITY = -5;

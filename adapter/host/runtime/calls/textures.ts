@@ -1,11 +1,11 @@
 import { call, type Call } from '../call';
-import { requirePointer } from '../caller';
 import { invalidValue } from '../status';
 import { DRIVER, RUNTIME, type Dialect } from '../textures/descriptions';
 import { CHANNEL_DESC_BYTES } from '../textures/formats';
 import { TEXTURE_LIMITS } from '../textures/limits';
 import type { Descriptions, ObjectKind } from '../textures/objects';
 import { RESOURCE_BYTES, surfaceOf, textureOf, VIEW_BYTES } from '../textures/resources';
+import { requirePointer } from '../transport/caller';
 
 function creatingTexture(dialect: Dialect): Call {
   return call(

@@ -1,11 +1,11 @@
 import { checkAttribute, checkOrdinal, limitOf } from '../calls/device';
 import { functionAttributes } from '../calls/kernels';
-import { COPY_3D, decodeCopy } from '../copy-3d';
-import { activeBlocks } from '../occupancy';
+import { activeBlocks } from '../execution/occupancy';
+import { COPY_3D, decodeCopy } from '../memory/copy-3d';
+import { DEFAULT_KIND, linear, type Copy, type Fill } from '../memory/transfer';
 import { deviceAttribute } from '../properties';
 import { runtimeVersion } from '../release';
 import { codeOf, CudaError, describeCode, hex, invalidValue } from '../status';
-import { DEFAULT_KIND, linear, type Copy, type Fill } from '../transfer';
 import type { DeviceCall, DeviceCalls } from './call';
 import { checkHandle } from './grid';
 import { LAUNCHES } from './launches';

@@ -1,7 +1,7 @@
 import type { Caller, DeviceFunction, LaunchShape, Warp } from '../../../../emulator/index';
 import type { ApiFailure } from '../../target';
+import type { Copy, Fill } from '../memory/transfer';
 import { CudaError, hex, invalidValue, type Status } from '../status';
-import type { Copy, Fill } from '../transfer';
 
 export interface Child {
   readonly kernel: DeviceFunction;

@@ -1,7 +1,7 @@
 import type { Module } from '../../../../emulator/index';
-import type { Caller } from '../caller';
 import { Handles } from '../handles';
 import { CudaError } from '../status';
+import type { Caller } from '../transport/caller';
 
 /** A `CUcontext`. All of a process's contexts share one address space, and differ in what ends with them. */
 export interface DriverContext {

@@ -4,10 +4,10 @@ import type { Module } from '../../../../emulator/index';
 import { reasonOf, UserError } from '../../../errors';
 import { FAT_HEADER_BYTES, fatBinarySize, ptxOf } from '../../fatbinary';
 import { embeddedName, linkModules } from '../../load';
-import type { Caller } from '../caller';
 import type { Context } from '../context';
 import { CudaError } from '../status';
-import { load, UINT, WORD } from '../struct';
+import type { Caller } from '../transport/caller';
+import { load, UINT, WORD } from '../transport/struct';
 
 const MAGIC = { fatBinary: 0xba55ed50, wrapper: 0x466243b1, elf: 0x464c457f };
 /** What we link is still PTX: the texts, with this line between them. */

@@ -1,6 +1,6 @@
+import type { Stream } from '../execution/streams';
+import type { Work } from '../execution/work';
 import { CudaError, type Status } from '../status';
-import type { Stream } from '../streams';
-import type { Work } from '../work';
 import type { Graph, GraphNode } from './graph';
 
 /** `cudaStreamCaptureMode` */

@@ -1,5 +1,5 @@
+import type { Work } from '../execution/work';
 import { invalidValue } from '../status';
-import type { Work } from '../work';
 
 export interface GraphNode {
   readonly graph: Graph;

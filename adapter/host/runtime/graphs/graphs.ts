@@ -1,6 +1,6 @@
 import type { Context } from '../context';
 import { Handles } from '../handles';
-import { loadWords } from '../struct';
+import { loadWords } from '../transport/struct';
 import { Conditions } from './conditions';
 import type { Graph, GraphNode, UserObject } from './graph';
 import { GraphMemory } from './memory';

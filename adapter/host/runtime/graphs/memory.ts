@@ -1,5 +1,5 @@
-import type { HostMemory } from '../host-memory';
-import { Usage } from '../pools';
+import type { HostMemory } from '../memory/host-memory';
+import { Usage } from '../memory/pools';
 import { hex, invalidValue } from '../status';
 
 /**

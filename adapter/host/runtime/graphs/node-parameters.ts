@@ -1,12 +1,12 @@
-import type { Context } from '../context';
-import { encodeCopy } from '../copy-3d';
-import { checkLaunch, type KernelRun, readArguments, readExtra } from '../launch';
-import { invalidValue, unsupported } from '../status';
-import { arrayOf, bytesOf, DIM3, load, OPAQUE, struct, UINT, WORD, wordBytes } from '../struct';
-import type { Work, WorkOf } from '../work';
 import { BOX_COPY } from '../calls/copies';
 import { POOL_PROPERTIES } from '../calls/pools';
 import { requireCallback } from '../calls/streams';
+import type { Context } from '../context';
+import { checkLaunch, type KernelRun, readArguments, readExtra } from '../execution/launch';
+import type { Work, WorkOf } from '../execution/work';
+import { encodeCopy } from '../memory/copy-3d';
+import { invalidValue, unsupported } from '../status';
+import { arrayOf, bytesOf, DIM3, load, OPAQUE, struct, UINT, WORD, wordBytes } from '../transport/struct';
 import { Graph } from './graph';
 
 /** By `cudaGraphNodeType`. */

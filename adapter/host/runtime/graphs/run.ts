@@ -1,5 +1,5 @@
 import type { Context } from '../context';
-import { perform, type WorkOf } from '../work';
+import { perform, type WorkOf } from '../execution/work';
 import type { Graph } from './graph';
 
 export async function runGraph(graph: Graph, context: Context): Promise<void> {

@@ -1,5 +1,5 @@
+import type { Work } from '../execution/work';
 import { cloneWork, type Graph, type GraphNode } from './graph';
-import type { Work } from '../work';
 
 /** `cudaGraphExecUpdateResult` */
 const RESULT = { topology: 2, nodeType: 3, parameters: 5 };

@@ -1,7 +1,7 @@
 import { texelBytes, type Texture } from '../../../../emulator/index';
-import { readU64 } from '../caller';
 import type { Context } from '../context';
 import { CudaError, hex, invalidValue, unsupported } from '../status';
+import { readU64 } from '../transport/caller';
 import { checkSizes, textureOver, type CudaArray } from './arrays';
 import type { Dialect, Sampling } from './descriptions';
 import { viewFormat } from './formats';
