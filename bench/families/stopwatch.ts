@@ -6,7 +6,7 @@ import { DATA_BYTES, OBJECTS } from './objects';
 
 /** A launch takes at least this many milliseconds, so that starting it hardly counts. */
 const SHORTEST = 2;
-const LAUNCHES = 8;
+const LAUNCHES = 5;
 /** Neither huge nor subnormal in any floating-point type. */
 const ORDINARY = new Uint8Array(
   Int32Array.from({ length: DATA_BYTES / 4 }, (_, i) => (i % 2 ? 0x3ff13c45 : 0x3c123c00)).buffer,
@@ -38,9 +38,10 @@ export class Stopwatch {
       const { user, system } = process.cpuUsage(start);
       return (user + system) / 1000;
     };
-    let rounds = 1;
-    while (Math.min(milliseconds(rounds), milliseconds(rounds)) < SHORTEST) rounds *= 2;
-    const fastest = Math.min(...Array.from({ length: LAUNCHES }, () => milliseconds(rounds)));
-    return (1e6 * fastest) / (rounds * COPIES * THREADS * operations);
+    for (let rounds = 1; ; ) {
+      const fastest = Math.min(...Array.from({ length: LAUNCHES }, () => milliseconds(rounds)));
+      if (fastest >= SHORTEST) return (1e6 * fastest) / (rounds * COPIES * THREADS * operations);
+      rounds = Math.ceil((1.2 * rounds * SHORTEST) / fastest);
+    }
   }
 }

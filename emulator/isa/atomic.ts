@@ -4,7 +4,6 @@ import { BITS, type Decoder, type Family } from './decoder';
 import { FLOATS, Format, type FloatType } from './float-formats';
 import { ORDERING, skipHints, spaceOf } from './movement';
 import { Int } from './values/int';
-import { add } from './values/rounding';
 
 type Update = (old: Int, ...operands: Int[]) => Int;
 
@@ -26,7 +25,7 @@ const OPERATIONS: Readonly<Record<string, readonly [readonly TypeName[], Update]
 
 function floatSum(format: Format, a: Int, b: Int): Int {
   const addends = format.unpack(b);
-  return format.pack(format.unpack(a).map((value, i) => add(value, addends[i], format.working('rn'))));
+  return format.pack(format.unpack(a).map((value, i) => value.add(addends[i])));
 }
 
 /** An f32 sum in global memory flushes subnormal values, and one in shared memory keeps them. */

@@ -25,6 +25,9 @@ function reversed(word: Word): Word {
   return masks.reduce((x, mask, i) => Word.of(mask).select(x.shr(1 << i), x.shl(1 << i)), word);
 }
 
+/** Fills each byte with its top bit. */
+const filledBytes = (word: Word): Word => [1, 2, 4].reduce((x, n) => x.or(x.shr(n)), word.and(0x80808080));
+
 function boundedCount(c: Decoder, which: number, clamps: boolean): Word {
   return clamps ? c.word(which).min(32) : c.word(which).and(31);
 }
@@ -108,13 +111,14 @@ export const bits: Family = {
     const start = backwards.select(Word.of(31).sub(base), base);
     const candidates = backwards.select(reversed(mask), mask).and(offset.eq(0).select(1, -1).shl(start));
     const wanted = Word.apply('i32x4.abs', offset).max(1);
-    // The answer is the greatest position that has fewer candidates below it than are wanted.
-    let position = Word.of(0);
+    // Halves the search each time, passing over the lower half if that has fewer candidates than are still wanted.
+    let [position, rest, left] = [Word.of(0), candidates, wanted.min(33)];
     for (let step = 16; step > 0; step >>= 1) {
-      const below = candidates.and(Word.of(1).shl(position.add(step)).sub(1)).ones();
-      position = position.add(below.lt(wanted).and(step));
+      const lower = step === 1 ? rest.and(1) : rest.field(0, step).ones();
+      const passes = lower.lt(left, true);
+      [position, rest, left] = [position.or(passes.and(step)), passes.select(rest.shr(step), rest), left.sub(passes.and(lower))];
     }
-    c.write(0, type, backwards.select(Word.of(31).sub(position), position).or(candidates.ones().lt(wanted)));
+    c.write(0, type, backwards.select(Word.of(31).sub(position), position).or(rest.and(1).lt(left, true)));
   },
 
   lop3(c) {
@@ -135,19 +139,13 @@ export const bits: Family = {
     const [a, b, control] = [c.word(1), c.word(2), c.word(3)];
     const choices: readonly number[] = mode ? PERMUTATIONS[mode] : [];
     const selector = choices.reduce((other, choice, i) => control.and(3).eq(i).select(choice, other), control);
-    let result = Word.of(0);
-    for (let i = 0; i < 4; i++) {
-      const nibble = selector.shr(4 * i);
-      const byte = nibble.and(4).eq(0).select(a, b).shr(nibble.and(3).shl(3));
-      result = result.or(
-        nibble
-          .and(8)
-          .eq(0)
-          .select(byte, byte.field(7, 1, true))
-          .and(255)
-          .shl(8 * i),
-      );
-    }
-    c.write(0, type, result);
+    const halves = selector.and(0xff).or(selector.and(0xff00).shl(8));
+    const nibbles = halves.or(halves.shl(4));
+    const hasBit = (bit: number): Word => filledBytes(nibbles.shl(7 - bit));
+    // A swizzle numbers the bytes of four lanes.
+    const own = c.word({ kind: 'special', name: '%laneid' }).and(3).mul(0x04040404);
+    const [first, second] = [a, b].map((word) => Word.apply('i8x16.swizzle', word, own.or(nibbles.and(0x03030303))));
+    const bytes = hasBit(2).select(second, first);
+    c.write(0, type, hasBit(3).select(filledBytes(bytes), bytes));
   },
 };

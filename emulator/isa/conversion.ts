@@ -3,7 +3,8 @@ import { BYTES, INTEGERS, type Decoder, type Family } from './decoder';
 import { FLOATS, Format, limiter, ROUNDINGS, type FloatType } from './float-formats';
 import { TF32_BITS } from './matrix/elements';
 import { Float, type Rounding } from './values/float';
-import { fromInt, fromSmall, largestOf, SMALL_FORMATS, toSmall, type SmallFormat } from './values/rounding';
+import { fromInt } from './values/rounding';
+import { fromSmall, largestOf, SMALL_FORMATS, toSmall, type SmallFormat } from './values/small-floats';
 
 const TO_INTEGRAL = ['rni', 'rzi', 'rmi', 'rpi'] as const;
 

@@ -1,16 +1,9 @@
 import { bitsOf } from '../ptx/types';
 import type { Decoder, Fit } from './decoder';
-import { Float, type Rounding } from './values/float';
+import { Float, type AnyRounding, type Rounding } from './values/float';
 import { Int } from './values/int';
-import {
-  flushSmall,
-  fromSmall,
-  SMALL_FORMATS,
-  toSingle,
-  toSmall,
-  type AnyRounding,
-  type SmallFormat,
-} from './values/rounding';
+import { toSingle } from './values/rounding';
+import { flushSmall, fromSmall, SMALL_FORMATS, toSmall, type SmallFormat } from './values/small-floats';
 
 export const ROUNDINGS = ['rn', 'rz', 'rm', 'rp'] as const;
 export const FLOATS = ['f16', 'f16x2', 'bf16', 'bf16x2', 'f32', 'f64'] as const;
@@ -41,10 +34,15 @@ export class Format {
     return this.small ? 'odd' : rounding;
   }
 
+  /** The same for one sum or product. An f32 has more than twice the digits, so rounding both to nearest does no harm. */
+  workingOnTwo(rounding: Rounding): AnyRounding {
+    return rounding === 'rn' ? rounding : this.working(rounding);
+  }
+
   unpack(bits: Int): Float[] {
     const { small, flushes } = this;
     if (!small) return [flushes ? Float.fromBits(bits).flush() : Float.fromBits(bits)];
-    const halves = Array.from({ length: this.count }, (_, i) => bits.low.field(16 * i, 16));
+    const halves = Array.from({ length: this.count }, (_, i) => bits.low.shr(16 * i));
     return halves.map((half) => fromSmall(flushes ? flushSmall(half, small) : half, small));
   }
 

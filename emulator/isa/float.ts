@@ -1,12 +1,12 @@
 import type { Decoder, Definition, Family } from './decoder';
 import { FLOATS, Format, limiter, ROUNDINGS, type FloatType } from './float-formats';
-import { Float } from './values/float';
+import { Float, type AnyRounding } from './values/float';
 import type { Int } from './values/int';
-import { add, arithmetic, fusedMultiplyAdd, type AnyRounding } from './values/rounding';
+import { add, arithmetic, fusedMultiplyAdd } from './values/rounding';
 
 const FULL = ['f32', 'f64'] as const;
 
-type Rounded = (rounding: AnyRounding, values: Float[], c: Decoder) => Float;
+type Rounded = (rounding: AnyRounding, values: Float[], native: boolean, format: Format) => Float;
 
 /**
  * An f64 result carries the payload of a NaN operand. Which of two it takes would be up to V8's choice of registers,
@@ -22,7 +22,9 @@ function rounded(sources: number, compute: Rounded, types: readonly FloatType[] 
     const format = Format.of(c, types);
     const rounding = c.option(ROUNDINGS) ?? 'rn';
     const limit = limiter(c);
-    format.map(c, sources, (...values) => limit(compute(format.working(rounding), withOneNaN(values), c)), rounding);
+    const working = sources === 2 ? format.workingOnTwo(rounding) : format.working(rounding);
+    const { nativeFma } = c.machine;
+    format.map(c, sources, (...values) => limit(compute(working, withOneNaN(values), nativeFma, format)), rounding);
   };
 }
 
@@ -39,8 +41,8 @@ const LARGEST_APPROXIMATE_DIVISOR = 2 ** 126;
 
 function divide(c: Decoder): void {
   const approximate = c.has('approx');
-  approximable(2, (rounding, [a, b]) => {
-    const exact = arithmetic('div', a, b, rounding);
+  approximable(2, (rounding, [a, b], native) => {
+    const exact = arithmetic('div', a, b, rounding, native);
     return approximate ? exact.unless(b.abs().gt(LARGEST_APPROXIMATE_DIVISOR), a.mul(b.like(1).div(b).mul(0))) : exact;
   })(c);
 }
@@ -69,17 +71,18 @@ function onSign(change: (bits: Int, signBits: bigint) => Int): Definition {
   };
 }
 
-const fma = rounded(3, (rounding, [a, b, addend], c) => fusedMultiplyAdd(a, b, addend, rounding, c.machine.nativeFma));
+/** The product of two halves is exact as an f32. */
+const fma = rounded(3, (rounding, [a, b, c], native, { type }) => type.startsWith('f16') ? add(a.mul(b), c, rounding) : fusedMultiplyAdd(a, b, c, rounding, native));
 
 export const float: Family = {
   add: rounded(2, (rounding, [a, b]) => add(a, b, rounding)),
   sub: rounded(2, (rounding, [a, b]) => (rounding === 'rn' ? a.sub(b) : add(a, b.neg(), rounding))),
-  mul: rounded(2, (rounding, [a, b]) => arithmetic('mul', a, b, rounding)),
+  mul: rounded(2, (rounding, [a, b], native) => arithmetic('mul', a, b, rounding, native)),
   fma,
   mad: fma,
   div: divide,
-  rcp: approximable(1, (rounding, [a]) => arithmetic('div', a.like(1), a, rounding)),
-  sqrt: approximable(1, (rounding, [a]) => arithmetic('sqrt', a, a, rounding)),
+  rcp: approximable(1, (rounding, [a], native) => arithmetic('div', a.like(1), a, rounding, native)),
+  sqrt: approximable(1, (rounding, [a], native) => arithmetic('sqrt', a, a, rounding, native)),
   min: extreme('min'),
   max: extreme('max'),
   abs: onSign((bits, signBits) => bits.and(~signBits)),

@@ -1,10 +1,10 @@
 import type { Definition, Family } from './decoder';
 import { Format, type FloatType } from './float-formats';
-import { Float } from './values/float';
-import { Int } from './values/int';
+import { Float, single } from './values/float';
 import { Word } from './values/word';
 
-// Each function is a Taylor series in f64, on a range so short that the error is far below one unit of an f32.
+// Each function is a Taylor series in f32 on a short range, and good to about one unit in the last place. None uses a
+// fused multiply-add, so results are the same on every processor.
 
 const NARROW = ['f16', 'f16x2', 'bf16', 'bf16x2', 'f32'] as const;
 
@@ -16,52 +16,65 @@ function series(x: Float, terms: number, coefficient: (power: number) => number)
   return sum;
 }
 
+/** The nearest whole number, and its low bits. A sum with a constant whose last place is 1 leaves them in its own. */
+function nearestWhole(x: Float): [Float, Word] {
+  const constant = 1.5 * 2 ** (x.isDouble ? 52 : 23);
+  const sum = x.add(constant);
+  return [sum.sub(constant), sum.bits.low];
+}
+
 function exp2(argument: Float): Float {
   const x = argument.clamp(-160, 160);
-  const whole = x.integral('rn');
-  const exponent = whole.toInt(false, true).low.add(1023).shl(20);
-  const scale = Float.fromBits(Int.fromWords([Word.of(0), exponent]));
-  return series(x.sub(whole), 9, (power) => Math.LN2 ** power / factorial(power)).mul(scale);
+  const [whole, low] = nearestWhole(x);
+  const power = (exponent: Word): Float => single(exponent.add(127).shl(23));
+  // The scale comes in two steps, since 2 to that power may be beyond an f32.
+  const half = low.shr(1);
+  return series(x.sub(whole), 8, (i) => Math.LN2 ** i / factorial(i))
+    .mul(power(half))
+    .mul(power(low.sub(half)));
 }
 
 function log2(x: Float): Float {
-  const { low, high } = x.bits;
-  const upperWordOfRootHalf = 0x3fe6a09e;
-  const exponent = high!.sub(upperWordOfRootHalf).shr(20, true);
-  const mantissa = Float.fromBits(Int.fromWords([low, high!.sub(exponent.shl(20))]));
+  const subnormal = x.lt(2 ** -126);
+  const bits = x.unless(subnormal, x.mul(2 ** 32)).bits.low;
+  const exponent = bits.sub(x.like(Math.SQRT1_2).bits.low).shr(23, true);
+  const mantissa = single(bits.sub(exponent.shl(23)));
   const ratio = mantissa.sub(1).div(mantissa.add(1));
-  const fraction = series(ratio.mul(ratio), 6, (power) => (2 * Math.LOG2E) / (2 * power + 1)).mul(ratio);
-  const ordinary = fraction.add(Float.fromWord(exponent, true, true));
-  return ordinary.unless(x.isFinite().not(), x).unless(x.lt(0), NaN).unless(x.eq(0), -Infinity);
+  const fraction = series(ratio.mul(ratio), 5, (power) => (2 * Math.LOG2E) / (2 * power + 1)).mul(ratio);
+  const ordinary = fraction.add(Float.fromWord(exponent.sub(subnormal.and(32)), true, false));
+  // The root is right for an infinity, a NaN and a negative number.
+  return x.sqrt().unless(x.gt(0).and(x.lt(Infinity)), ordinary).unless(x.eq(0), -Infinity);
 }
 
-/** The sine of `halfTurns * pi`. */
-function sine(halfTurns: Float): Float {
-  const whole = halfTurns.integral('rn');
-  const angle = halfTurns.sub(whole).mul(Math.PI);
-  const value = series(angle.mul(angle), 8, (power) => (-1) ** power / factorial(2 * power + 1)).mul(angle);
-  const half = whole.mul(0.5);
-  return value.unless(half.eq(half.integral('rn')).not(), value.neg());
+/** The sine of an angle and some quarter turns. Whole quarters are taken off in f64. */
+function sine(x: Float, quarters: number): Float {
+  const turned = x.toDouble().mul(2 / Math.PI);
+  const [whole, low] = nearestWhole(turned);
+  const angle = turned.sub(whole).mul(Math.PI / 2).toSingle().clamp(-1, 1);
+  const [odd, even] = [1, 0].map((first) => series(angle.mul(angle), 5, (i) => (-1) ** i / factorial(2 * i + first)));
+  const quadrant = low.add(quarters);
+  return odd.mul(angle).unless(quadrant.field(0, 1, true), even).timesSignOf(single(quadrant.shl(30)));
 }
 
+/** Near zero the quotient would lose its digits, and from 10 on it is 1. */
 function tanh(x: Float): Float {
-  const square = exp2(x.mul(2 * Math.LOG2E));
-  const tiny = x.abs().lt(2 ** -14);
-  return square.sub(1).div(square.add(1)).unless(tiny, x);
+  const square = exp2(x.clamp(-10, 10).mul(2 * Math.LOG2E));
+  const nearZero = series(x.mul(x), 3, (power) => [1, -1 / 3, 2 / 15][power]).mul(x);
+  return x.ifBelow(0.125, nearZero, square.sub(1).div(square.add(1)));
 }
 
 function approximate(types: readonly FloatType[], compute: (x: Float) => Float): Definition {
   return (c) => {
     c.required(['approx']);
-    Format.of(c, types).map(c, 1, (x) => compute(x.toDouble()));
+    Format.of(c, types).map(c, 1, compute);
   };
 }
 
 export const transcendental: Family = {
   ex2: approximate(NARROW, exp2),
   lg2: approximate(['f32'], log2),
-  sin: approximate(['f32'], (x) => sine(x.mul(1 / Math.PI)).unless(x.eq(0), x)),
-  cos: approximate(['f32'], (x) => sine(x.mul(1 / Math.PI).add(0.5))),
+  sin: approximate(['f32'], (x) => sine(x, 0)),
+  cos: approximate(['f32'], (x) => sine(x, 1)),
   tanh: approximate(NARROW, tanh),
   rsqrt: approximate(['f32', 'f64'], (x) => x.like(1).div(x.sqrt())),
 };

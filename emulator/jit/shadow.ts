@@ -114,6 +114,9 @@ function moved(
   switch (operation) {
     case 'shuffle':
       return shuffled(first, second, detail as number[]);
+    // Outside an exchange, a swizzle keeps each lane's bytes in that lane.
+    case 'i8x16.swizzle':
+      return merge([withBits(first, (bits) => Word.apply(operation, bits, b)), everywhere(second)]);
     case 'v128.not':
       return first;
     case 'v128.and':

@@ -1,3 +1,5 @@
+import assert from 'node:assert/strict';
+import { entry, runKernel } from '../support/kernel';
 import { elementOf, elementwise, has } from './support/floats';
 import { form, itComputes, type Form } from './support/forms';
 import { FORMATS } from './support/ieee';
@@ -44,6 +46,47 @@ const single = (name: string, exactly: (...operands: number[]) => number, bound:
   spell([name], ['', 'ftz'], ['f32']).map((opcode) => approximation(opcode, exactly, bound));
 const inverseRoot = (x: number) => 1 / Math.sqrt(x);
 const power = (x: number) => 2 ** x;
+
+function computed(name: string, inputs: Float32Array): Float32Array {
+  const ptx = entry(
+    ['data'],
+    `mad.wide.u32 %rd0, %id, 4, %data; ld.f32 %f0, [%rd0]; ${name}.approx.f32 %f0, %f0; st.f32 [%rd0], %f0;`,
+  );
+  const block = Math.min(inputs.length, 256);
+  return new Float32Array(runKernel({ ptx, buffers: [inputs], block, grid: inputs.length / block })[0]);
+}
+
+describe('approximate functions', () => {
+  const POINTS = 2 ** 15;
+  const SWEEPS: [string, (x: number) => number, (step: number) => number, number][] = [
+    ['ex2', power, (t) => 278 * t - 150.1, 2],
+    ['lg2', Math.log2, (t) => 0.4 + 2 * t, 4],
+    ['lg2', Math.log2, (t) => 2 ** (276 * t - 149), 4],
+    ['sin', Math.sin, (t) => 600 * t - 300, 2],
+    ['cos', Math.cos, (t) => 600 * t - 300, 2],
+    ['tanh', Math.tanh, (t) => 24 * (t - 0.5) ** 3 * 4, 16],
+    ['rsqrt', inverseRoot, (t) => 1 + 3 * t, 2],
+  ];
+  for (const [name, exactly, argument, units] of SWEEPS) {
+    it(`${name} is within ${units} units in the last place from ${argument(0)} to ${argument(1)}`, () => {
+      const inputs = Float32Array.from({ length: POINTS }, (_, i) => argument(i / POINTS));
+      computed(name, inputs).forEach((actual, i) => {
+        const exact = exactly(inputs[i]);
+        const ulp = 2 ** Math.max(Math.floor(Math.log2(Math.abs(exact))) - 23, -149);
+        if (!(Math.abs(actual - exact) <= units * ulp)) assert.fail(`${name}(${inputs[i]}) is ${actual}, not ${exact}`);
+      });
+    });
+  }
+
+  it('are exact where the result is a round number', () => {
+    const at = (name: string, ...inputs: number[]) => [...computed(name, Float32Array.from(inputs))];
+    assert.deepEqual(at('ex2', 0, 10, -149, 127), [1, 1024, 2 ** -149, 2 ** 127]);
+    assert.deepEqual(at('lg2', 1, 1024, 2 ** -149), [0, 10, -149]);
+    assert.deepEqual(at('sin', Math.PI / 2, -Math.PI / 2), [1, -1]);
+    assert.deepEqual(at('cos', 0, Math.PI), [1, -1]);
+    assert.deepEqual(at('tanh', 20, -20), [1, -1]);
+  });
+});
 
 describe('approximate instructions stay within their error bounds', () => {
   itComputes('rcp, sqrt and rsqrt', [

@@ -1,3 +1,5 @@
+import assert from 'node:assert/strict';
+import { exactMultiplyAdd } from '../../emulator/isa/values/exact';
 import { Random } from '../support/random';
 import { elementOf, elementwise, finish, has, roundingOf } from './support/floats';
 import { form, itComputes, type Expected, type Form } from './support/forms';
@@ -59,6 +61,28 @@ function hardFusedTuples(opcode: string): bigint[][] {
   return [...cancelling, ...tied];
 }
 
+/** Operands whose product or quotient is near an end of the range, where what rounding loses is hard to hold. */
+function extremeTuples(opcode: string): bigint[][] {
+  const [format, random] = [FORMATS.f64, new Random(opcode)];
+  const [arity] = OPERATIONS[opcode.split('.')[0]];
+  const near = (exponent: number) => {
+    const zeros = BigInt(random.pick([0, 26, 51, 52]));
+    const fraction = random.pick([(random.bits(52) >> zeros) << zeros, 1n, (1n << 52n) - 1n]);
+    const field = Math.min(exponent + 1023 + random.below(5) - 2, 2046);
+    const subnormal = ((1n << 52n) | fraction) >> BigInt(Math.min(1 - field, 52));
+    return (random.bits(1) * format.sign) | (field > 0 ? (BigInt(field) << 52n) | fraction : subnormal);
+  };
+  return Array.from({ length: Number(process.env.TUPLES ?? 150) }, () => {
+    const result = random.pick([-2100, -1130, -1075, -1050, -1022, -970, -900, 900, 970, 1023, 1025]);
+    const first = random.pick([-1074, -1000, -900, -500, 0, 500, 1023, result >> 1]);
+    const second = opcode.startsWith('div') ? first - result : result - first;
+    const third = random.pick([result, result - 53, result + 53, result - 106, -1074, -200, 1023]);
+    const [a, b] = [near(first), near(second)];
+    const cancelling = format.encode(negate(multiply(format.decode(a), format.decode(b))), 'rz');
+    return [a, b, random.below(4) ? near(third) : cancelling].slice(0, arity);
+  });
+}
+
 function extremum(opcode: string): Form {
   return onBits(opcode, 2, (format, a, b) => {
     const numbers = [a, b].filter((bits) => !format.isNaN(bits));
@@ -85,6 +109,23 @@ describe('floating-point arithmetic', () => {
       tuples: hardFusedTuples(opcode),
     })),
   );
+
+  itComputes(
+    'directed f64 rounding near underflow and overflow',
+    spell(['mul', 'div', 'sqrt', 'fma'], ['rz', 'rm', 'rp'], ['f64']).map((opcode) => ({
+      ...arithmetic(opcode),
+      tuples: extremeTuples(opcode),
+    })),
+  );
+
+  it('has a multiply-add that rounds once for processors without one', () => {
+    const { f64 } = FORMATS;
+    for (const tuple of [...hardFusedTuples('fma.rn.f64'), ...extremeTuples('fma.rn.f64')]) {
+      const [a, b, c] = tuple.map((bits) => f64.toNumber(bits));
+      const exact = fused(tuple.map((bits) => f64.decode(bits)), 'rn');
+      assert.equal(exactMultiplyAdd(a, b, c), f64.toNumber(f64.encode(exact, 'rn')), `${a} * ${b} + ${c}`);
+    }
+  });
 
   itComputes('half arithmetic', spell(['add', 'sub.rn', 'mul', 'fma.rn'], ['', 'ftz', 'sat'], HALVES).map(arithmetic));
   itComputes('bfloat16 arithmetic', spell(['add', 'sub.rn', 'mul', 'fma.rn'], BFLOATS).map(arithmetic));

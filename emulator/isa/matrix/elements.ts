@@ -1,4 +1,4 @@
-import { fromSmall, SMALL_FORMATS } from '../values/rounding';
+import { fromSmall, SMALL_FORMATS } from '../values/small-floats';
 import type { Word } from '../values/word';
 
 /** The width in bits of each type of matrix element. */

@@ -1,7 +1,7 @@
 import type { Operand } from '../../ptx/syntax';
 import type { Decoder } from '../decoder';
 import { Format, ROUNDINGS } from '../float-formats';
-import { Float } from '../values/float';
+import { Float, single } from '../values/float';
 import { Int } from '../values/int';
 import { fusedMultiplyAdd } from '../values/rounding';
 import { withOneNaN } from '../float';
@@ -136,7 +136,7 @@ export function multiply(c: Decoder, family: 'mma' | 'wmma'): void {
   );
   const results = meetWarp(c, words, { exchange, variant: product.selector });
   const format = types[0] === 's32' ? undefined : new Format(types[0] === 'f16' ? 'f16x2' : 'f32');
-  const sums = results.map((word) => Float.fromBits(Int.fromWords([word])));
+  const sums = results.map(single);
   destinations.forEach((destination, i) =>
     c.write(destination, 'b32', format?.pack(sums.slice(format.count * i, format.count * (i + 1))) ?? results[i]),
   );

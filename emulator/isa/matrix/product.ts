@@ -1,5 +1,5 @@
 import { broadcast, lanesIn, QUADS, type Exchange, type Row } from '../meeting';
-import { Float } from '../values/float';
+import { Float, single } from '../values/float';
 import { Int } from '../values/int';
 import { Word } from '../values/word';
 import { ELEMENT_BITS } from './elements';
@@ -73,7 +73,7 @@ export function multiplier(product: Product, nativeFma: boolean): Exchange {
     const metadata = next();
     const doubles = new Map<Word, Float>();
     const widen = (bits: Word): Float =>
-      doubles.get(bits) ?? doubles.set(bits, Float.fromBits(Int.fromWords([bits])).toDouble()).get(bits)!;
+      doubles.get(bits) ?? doubles.set(bits, single(bits).toDouble()).get(bits)!;
 
     const sumAt = (places: readonly Place[]): Word => {
       const columns = places.map(([line, position]) => (blockDiagonal ? line & ~7 : 0) + position);

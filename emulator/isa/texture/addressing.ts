@@ -1,5 +1,4 @@
 import { Float } from '../values/float';
-import { Int } from '../values/int';
 import { Word } from '../values/word';
 import type { AddressMode, Sampler } from './model';
 
@@ -16,7 +15,6 @@ const STEPS = 2 ** FRACTION_BITS;
 /** Beyond the edge of any texture, and small enough for 32-bit fixed point. */
 const FAR = 2 ** 20;
 
-export const single = (bits: Word): Float => Float.fromBits(Int.fromWords([bits]));
 export const toFloat = (integer: Word): Float => Float.fromWord(integer, true, false);
 export const floor = (value: Float): Word => value.integral('rm').toInt(false, true).low;
 export const ONE = Float.constant(1, false);

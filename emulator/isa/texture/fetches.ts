@@ -1,8 +1,7 @@
 import type { Decoder, Family } from '../decoder';
 import { Format } from '../float-formats';
-import { Float } from '../values/float';
+import { Float, single } from '../values/float';
 import { Word } from '../values/word';
-import { single } from './addressing';
 import { coordinatesOf, GEOMETRIES, rejectLayout, wordsOf, type Geometry } from './geometry';
 import type { TextureUnit } from './model';
 import { Sampling, type Position } from './sampling';

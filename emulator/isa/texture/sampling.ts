@@ -1,4 +1,4 @@
-import { Float } from '../values/float';
+import { Float, single } from '../values/float';
 import { Word } from '../values/word';
 import {
   applyMode,
@@ -7,7 +7,6 @@ import {
   modeOf,
   neighbours,
   ONE,
-  single,
   texelsAt,
   toFixed,
   toFloat,

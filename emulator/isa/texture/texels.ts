@@ -1,8 +1,7 @@
-import { Float } from '../values/float';
+import { Float, single } from '../values/float';
 import { Int } from '../values/int';
-import { fromSmall, SMALL_FORMATS, toSmall } from '../values/rounding';
+import { fromSmall, SMALL_FORMATS, toSmall } from '../values/small-floats';
 import { Word } from '../values/word';
-import { single } from './addressing';
 import type { TexelFormat, TextureMode } from './model';
 
 const UNORM16 = 65535;

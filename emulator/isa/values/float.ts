@@ -3,6 +3,11 @@ import { fromPairs, toPairs, Word, type Scalar } from './word';
 
 type Source = Float | number;
 export type Rounding = 'rn' | 'rz' | 'rm' | 'rp';
+/**
+ * Rounding to odd truncates and then sets the last bit if anything was lost. A later rounding to a format with two
+ * bits fewer or less then gives what one rounding would have.
+ */
+export type AnyRounding = Rounding | 'odd';
 
 const TO_INTEGRAL = { rn: 'nearest', rz: 'trunc', rm: 'floor', rp: 'ceil' } as const;
 const scratch = new DataView(new ArrayBuffer(8));
@@ -72,7 +77,7 @@ export class Float {
   }
 
   /** A NaN in this value stays. */
-  clamp(lowest: number, highest: number): Float {
+  clamp(lowest: Source, highest: Source): Float {
     return this.apply('pmax', lowest).apply('pmin', highest);
   }
 
@@ -131,6 +136,35 @@ export class Float {
     return new Float(this.vectors.map((own, i) => masks[i].select(other[i], own)));
   }
 
+  /** The first choice where the magnitude of this is less than a limit, and otherwise the second. */
+  ifBelow(limit: number, below: Source, otherwise: Source): Float {
+    const [first, second] = [this.like(below).vectors, this.like(otherwise).vectors];
+    return new Float(this.abs().apply('lt', limit).vectors.map((mask, i) => mask.select(first[i], second[i])));
+  }
+
+  timesSignOf(other: Float): Float {
+    const signBits = this.like(-0).vectors;
+    return new Float(this.vectors.map((own, i) => own.xor(other.vectors[i].and(signBits[i]))));
+  }
+
+  /** Rounds in another way, given the sign of the exact value less this one, which must be one of its two neighbours. */
+  redirect(residual: Float, rounding: Exclude<AnyRounding, 'rn'>): Float {
+    const { isDouble } = this;
+    const [above, below] = ['gt', 'lt'].map((name) =>
+      isDouble ? residual.apply(name, 0).vectors : [residual.compare(name, 0)],
+    );
+    const [one] = this.like(isDouble ? Number.MIN_VALUE : 2 ** -149).vectors;
+    const shape = isDouble ? 'i64x2' : 'i32x4';
+    const move = (own: Word, i: number): Word => {
+      const negative = (isDouble ? Word.shuffle(own, own, [1, 1, 3, 3]) : own).shr(31, true);
+      if (rounding === 'rp') return Word.apply(`${shape}.add`, own, above[i].and(negative.or(one)));
+      if (rounding === 'rm') return Word.apply(`${shape}.sub`, own, below[i].and(negative.or(one)));
+      const truncated = Word.apply(`${shape}.add`, own, negative.select(above[i], below[i]));
+      return rounding === 'rz' ? truncated : truncated.or(above[i].or(below[i]).and(one));
+    };
+    return new Float(this.vectors.map(move));
+  }
+
   zeroWhereNaN(other: Float): Float {
     const numbers = other.apply('eq', other).vectors;
     return new Float(this.vectors.map((own, i) => own.and(numbers[i])));
@@ -184,6 +218,8 @@ export class Float {
     return Word.shuffle(first, second, [0, 1, 4, 5]);
   }
 }
+
+export const single = (bits: Word): Float => Float.fromBits(Int.fromWords([bits]));
 
 function halves(word: Word): Word[] {
   const lanes = word.operation === 'shuffle' ? (word.detail as number[]) : [0, 1, 2, 3];

@@ -43,6 +43,8 @@ const SIMD = [
   ...run(0xab, 'i32x4.', 'shl shr_s shr_u add'),
   ...run(0xb1, 'i32x4.', 'sub'),
   ...run(0xb5, 'i32x4.', 'mul min_s min_u max_s max_u'),
+  ...run(0xce, 'i64x2.', 'add'),
+  ...run(0xd1, 'i64x2.', 'sub'),
   ...run(0xdc, 'i64x2.extmul_', 'low_i32x4_s high_i32x4_s low_i32x4_u high_i32x4_u'),
   ...['f32x4.', 'f64x2.'].flatMap((shape, i) => [
     ...run(0xe0 + 12 * i, shape, 'abs neg'),
