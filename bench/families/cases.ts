@@ -141,7 +141,9 @@ export const FAMILIES: Readonly<Record<string, readonly Case[]>> = {
     instruction('atom.global.add.f32', 'f [%own4] f'),
     timed('atom.global.add.f32, one address', 'atom.global.add.f32 $f0, [%data], $f1;'),
     instruction('atom.global.add.f64', 'd [%own16] d'),
-    ...all('atom.global.add.noftz.f16 atom.global.add.noftz.bf16', 'h [%own4] h'),
+    ...['f16', 'bf16']
+      .map((type) => `atom.global.add.noftz.${type}`)
+      .map((add) => timed(add, `${add} $h0, [%own4], $h1; ${add} $h0, [%own4], $g1;`, 2)),
     instruction('atom.global.add.noftz.f16x2', 'x [%own4] x', 2),
     instruction('atom.shared.add.u32', 'r [%shared4] r'),
     instruction('atom.shared.add.f32', 'f [%shared4] f'),

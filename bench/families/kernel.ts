@@ -14,6 +14,7 @@ const KINDS: Readonly<Record<string, readonly [string, string]>> = {
   r: ['b32', 'mov.b32 $, %bits;'],
   l: ['b64', 'mul.wide.u32 $, %bits, %bits;'],
   h: ['b16', 'cvt.rn.f16.f32 $, %value;'],
+  g: ['b16', 'neg.f32 %value, %value; cvt.rn.f16.f32 $, %value;'],
   x: ['b32', 'cvt.rn.f16x2.f32 $, %value, %value;'],
   f: ['f32', 'mov.f32 $, %value;'],
   d: ['f64', 'cvt.f64.f32 $, %value; sqrt.rn.f64 $, $;'],

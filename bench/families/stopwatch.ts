@@ -38,7 +38,7 @@ export class Stopwatch {
       const { user, system } = process.cpuUsage(start);
       return (user + system) / 1000;
     };
-    for (let rounds = 1; ; ) {
+    for (let rounds = 1; ;) {
       const fastest = Math.min(...Array.from({ length: LAUNCHES }, () => milliseconds(rounds)));
       if (fastest >= SHORTEST) return (1e6 * fastest) / (rounds * COPIES * THREADS * operations);
       rounds = Math.ceil((1.2 * rounds * SHORTEST) / fastest);

@@ -41,11 +41,12 @@ function atomic(c: Decoder, at: number): [TypeName, Int] {
   if (type.includes('f16')) c.required(['noftz']);
   const access = { space, address: c.address(at, space), bytes: bytesOf(type) };
   const operands = Array.from({ length: integerUpdate.length - 1 }, (_, i) => c.read(at + 1 + i, type));
-  if (type === 'f32') {
+  if (type === 'f32' && space === 'generic') {
     const inShared = Int.fromWords([access.address.high!.eq(WINDOWS.shared)]);
     return [type, c.machine.atomic(access, [...operands, inShared], singleSum)];
   }
-  const update: Update = isFloat(type) ? (old, b) => floatSum(new Format(type as FloatType), old, b) : integerUpdate;
+  const format = new Format(type as FloatType, type === 'f32' && space === 'global');
+  const update: Update = isFloat(type) ? (old, b) => floatSum(format, old, b) : integerUpdate;
   return [type, c.machine.atomic(access, operands, update)];
 }
 

@@ -116,7 +116,11 @@ export const bits: Family = {
     for (let step = 16; step > 0; step >>= 1) {
       const lower = step === 1 ? rest.and(1) : rest.field(0, step).ones();
       const passes = lower.lt(left, true);
-      [position, rest, left] = [position.or(passes.and(step)), passes.select(rest.shr(step), rest), left.sub(passes.and(lower))];
+      [position, rest, left] = [
+        position.or(passes.and(step)),
+        passes.select(rest.shr(step), rest),
+        left.sub(passes.and(lower)),
+      ];
     }
     c.write(0, type, backwards.select(Word.of(31).sub(position), position).or(rest.and(1).lt(left, true)));
   },

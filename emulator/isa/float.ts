@@ -72,7 +72,9 @@ function onSign(change: (bits: Int, signBits: bigint) => Int): Definition {
 }
 
 /** The product of two halves is exact as an f32. */
-const fma = rounded(3, (rounding, [a, b, c], native, { type }) => type.startsWith('f16') ? add(a.mul(b), c, rounding) : fusedMultiplyAdd(a, b, c, rounding, native));
+const fma = rounded(3, (rounding, [a, b, c], native, { type }) =>
+  type.startsWith('f16') ? add(a.mul(b), c, rounding) : fusedMultiplyAdd(a, b, c, rounding, native),
+);
 
 export const float: Family = {
   add: rounded(2, (rounding, [a, b]) => add(a, b, rounding)),

@@ -43,17 +43,27 @@ function log2(x: Float): Float {
   const fraction = series(ratio.mul(ratio), 5, (power) => (2 * Math.LOG2E) / (2 * power + 1)).mul(ratio);
   const ordinary = fraction.add(Float.fromWord(exponent.sub(subnormal.and(32)), true, false));
   // The root is right for an infinity, a NaN and a negative number.
-  return x.sqrt().unless(x.gt(0).and(x.lt(Infinity)), ordinary).unless(x.eq(0), -Infinity);
+  return x
+    .sqrt()
+    .unless(x.gt(0).and(x.lt(Infinity)), ordinary)
+    .unless(x.eq(0), -Infinity);
 }
 
 /** The sine of an angle and some quarter turns. Whole quarters are taken off in f64. */
 function sine(x: Float, quarters: number): Float {
   const turned = x.toDouble().mul(2 / Math.PI);
   const [whole, low] = nearestWhole(turned);
-  const angle = turned.sub(whole).mul(Math.PI / 2).toSingle().clamp(-1, 1);
+  const angle = turned
+    .sub(whole)
+    .mul(Math.PI / 2)
+    .toSingle()
+    .clamp(-1, 1);
   const [odd, even] = [1, 0].map((first) => series(angle.mul(angle), 5, (i) => (-1) ** i / factorial(2 * i + first)));
   const quadrant = low.add(quarters);
-  return odd.mul(angle).unless(quadrant.field(0, 1, true), even).timesSignOf(single(quadrant.shl(30)));
+  return odd
+    .mul(angle)
+    .unless(quadrant.field(0, 1, true), even)
+    .timesSignOf(single(quadrant.shl(30)));
 }
 
 /** Near zero the quotient would lose its digits, and from 10 on it is 1. */

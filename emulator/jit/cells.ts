@@ -1,5 +1,6 @@
 import { Word } from '../isa/values/word';
 import { ROWS, STATE } from './state';
+import type { Local } from './wasm/code';
 
 /** What an offset counts from: address 0, the register frame, the local frame, the warp, or an atomic's target. */
 export type Base = 'fixed' | 'frame' | 'local' | 'warp' | 'target';
@@ -8,7 +9,9 @@ export type Base = 'fixed' | 'frame' | 'local' | 'warp' | 'target';
 export interface Cell {
   readonly base: Base;
   readonly offset: number;
-  readonly single?: 2 | 4;
+  readonly single?: 4;
+  /** Holds it in place of memory. */
+  readonly local?: Local;
   /** In place of its value: 1 for its undefined bits, and 2 for their origin. */
   readonly plane?: 1 | 2;
 }

@@ -113,10 +113,8 @@ export class Lowering {
   }
 
   private read(cell: Cell): Code {
-    const { offset, single } = cell;
-    const pointer = this.around.pointer(cell);
-    if (single === 2) return splat(memory('i32.load16_u', offset, pointer));
-    return memory(single ? 'v128.load32_splat' : 'v128.load', offset, pointer);
+    const { offset, single, local } = cell;
+    return local ?? memory(single ? 'v128.load32_splat' : 'v128.load', offset, this.around.pointer(cell));
   }
 
   private each({ operation, from, to }: Scalar, inputs: readonly Node[]): Code {

@@ -182,6 +182,8 @@ export const TEXTURE = {
   kept: 9 * 2 ** 16 + 24 * ROW,
   /** How much further on the undefined bits of the rows are, and then their origins. */
   plane: 168 * ROW,
+  /** Eight rows, after the last plane. */
+  cache: 9 * 2 ** 16 + 3 * 168 * ROW,
 };
 /** For reads and then for writes, a bit for each byte that may be watched, by the low bits of its address. */
 export const WATCH_BITS = { start: 10 * 2 ** 16, bytes: 2 ** 17 } as const;

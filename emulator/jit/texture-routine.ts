@@ -19,11 +19,9 @@ import type { Callable } from './wasm/function';
 export const rowsFrom = (start: number, count: number): Word[] =>
   Array.from({ length: count }, (_, i) => row('fixed', start + ROW * i));
 
-/** Where each number of the object in use is. The upper word of its address comes last. */
-export const placementCell = (index: number): number => TEXTURE.placement + 4 * index;
-
+/** The numbers of the object in use, in the order of the cache. */
 const PLACEMENT_WORDS = Object.fromEntries(
-  [...PLACEMENT, 'addressHigh'].map((name, i) => [name, invariant('fixed', placementCell(i))]),
+  [...PLACEMENT, 'addressHigh'].map((name, i) => [name, invariant('fixed', TEXTURE.placement + 4 * i)]),
 ) as TextureUnit['placement'];
 const TAKES_PART = row('fixed', ROWS.lanemask_eq).and(invariant('fixed', TEXTURE.lanes)).ne(0);
 

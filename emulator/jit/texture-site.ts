@@ -1,51 +1,29 @@
 import { lanesOf, lowestLane } from '../isa/lanes';
-import {
-  PLACEMENT,
-  TEXTURE_RESULTS,
-  type Texture,
-  type TextureMode,
-  type TextureOperation,
-} from '../isa/texture/model';
+import { TEXTURE_RESULTS, type Texture, type TextureMode, type TextureOperation } from '../isa/texture/model';
 import type { RegionContext } from './data-emitter';
 import { ROW, TEXTURE } from './state';
-import { placementCell, TextureRoutine } from './texture-routine';
-import { memory, op, splat } from './wasm/code';
+import { MISSED, MODE_SLOTS, type TextureCache } from './texture-cache';
+import { TextureRoutine } from './texture-routine';
+import { op, when } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
 /** What texture and surface instructions need of the machine. */
 export interface TextureRuntime {
   readonly heap: { readonly memory: WebAssembly.Memory; readonly words: Int32Array };
+  cache(): TextureCache;
   /** The object, or what is wrong with the handle. Equal modes are one and the same. */
   find(low: number, high: number, wanted: TextureOperation['on']): Texture | string;
   /** Records a fault in some lanes. Returns the exit to take, or zero to go on. */
   reject(lanes: number, pc: number, explain: () => string): number;
 }
 
-const HANDLE = TEXTURE.handle / 4;
-const HANDLE_HIGH = TEXTURE.handleHigh / 4;
-
-const comparers = new WeakMap<WebAssembly.Memory, Callable>();
-
-/** The function from the two words of a handle to the lanes that have it. In JavaScript it would take as long as a fetch. */
-function comparerFor(heap: WebAssembly.Memory): Callable {
-  if (comparers.has(heap)) return comparers.get(heap)!;
-  const wasm = new WasmFunction(2);
-  const quads = Array.from({ length: 8 }, (_, quad) => {
-    const equal = [TEXTURE.handle, TEXTURE.handleHigh].map((start, i) =>
-      op('i32x4.eq', memory('v128.load', start + 16 * quad, 0), splat(wasm.parameters[i])),
-    );
-    return op('i32.shl', op('i32x4.bitmask', op('v128.and', equal)), 4 * quad);
-  });
-  const lanes = quads.reduce((a, b) => op('i32.or', a, b));
-  comparers.set(heap, wasm.instantiate('handles', heap, lanes));
-  return comparers.get(heap)!;
-}
-
 /** One texture or surface instruction. It serves the lanes of each object with code compiled for that object's mode. */
 export class TextureSite {
+  /** For generated code: the function of the lanes that returns an exit or zero. */
+  readonly run: Callable;
   private readonly routines = new Map<TextureMode, Callable>();
-  private readonly lanesWith: Callable;
-  private texture!: Texture;
+  private readonly cache: TextureCache;
+  private readonly table: WebAssembly.Table;
 
   constructor(
     private readonly region: RegionContext,
@@ -53,34 +31,34 @@ export class TextureSite {
     private readonly operation: TextureOperation,
     private readonly operandCount: number,
   ) {
-    this.lanesWith = comparerFor(region.textures.heap.memory);
+    this.cache = region.textures.cache();
+    this.table = new WebAssembly.Table({ element: 'anyfunc', initial: MODE_SLOTS }, this.cache.missing);
+    const wasm = new WasmFunction(1);
+    const [[lanes], status] = [wasm.parameters, wasm.local()];
+    this.run = wasm.instantiate(`site ${pc}`, region.textures.heap.memory, [
+      when(op('i32.eqz', lanes), op('return', 0)),
+      status.set([lanes, wasm.callIndirect(this.table, wasm.call(this.cache.select, [lanes]))]),
+      when(op('i32.eq', status, MISSED), status.set(wasm.call((all) => this.byObject(all), [lanes]))),
+      status,
+    ]);
   }
 
-  /** For generated code. Returns an exit or zero. */
-  readonly run = (lanes: number): number => {
-    const { textures } = this.region;
-    const { words } = textures.heap;
+  private byObject(lanes: number): number {
     for (let rest = lanes; rest;) {
-      const first = lowestLane(rest);
-      const low = words[HANDLE + first];
-      const high = words[HANDLE_HIGH + first];
-      const same = this.lanesWith(low, high);
-      const found = textures.find(low, high, this.operation.on);
-      const status = typeof found === 'string' ? this.refuse(same & rest, found) : this.serve(same & rest, found);
+      const [low, high] = this.handleOf(rest);
+      const same = this.cache.lanesWith(low, high) & rest;
+      const found = this.region.textures.find(low, high, this.operation.on);
+      const status = typeof found === 'string' ? this.refuse(same, found) : this.serve(same, low, found);
       if (status) return status;
       rest &= ~same;
     }
     return 0;
-  };
+  }
 
-  private serve(lanes: number, texture: Texture): number {
-    const { words } = this.region.textures.heap;
-    const start = placementCell(0) / 4;
-    for (let i = 0; i < PLACEMENT.length; i++) words[start + i] = texture[PLACEMENT[i]];
-    words[start + PLACEMENT.length] = texture.address / 2 ** 32;
-    words[TEXTURE.lanes / 4] = lanes;
-    this.texture = texture;
-    return (this.routines.get(texture.mode) ?? this.compile(texture.mode))(lanes);
+  private serve(lanes: number, handle: number, texture: Texture): number {
+    const slot = this.cache.remember(handle, texture);
+    this.cache.select(lanes);
+    return (this.routines.get(texture.mode) ?? this.compile(texture.mode, slot))(lanes);
   }
 
   private refuse(lanes: number, problem: string): number {
@@ -90,15 +68,30 @@ export class TextureSite {
     return textures.reject(lanes, this.pc, () => problem);
   }
 
-  private compile(mode: TextureMode): Callable {
-    const { region, pc, operandCount } = this;
+  private compile(mode: TextureMode, slot: number): Callable {
+    const { region, pc, operandCount, operation } = this;
     const { textures } = region;
-    const operandsOf = (lane: number): number[] =>
-      Array.from({ length: operandCount }, (_, i) => textures.heap.words[(TEXTURE.operands + ROW * i) / 4 + lane]);
     const routine = new TextureRoutine(region, pc, mode, operandCount, (lanes, explain) =>
-      textures.reject(lanes, pc, () => explain(operandsOf(lowestLane(lanes)), this.texture)),
-    ).compile(this.operation, textures.heap.memory);
+      textures.reject(lanes, pc, () => {
+        const [low, high] = this.handleOf(lanes);
+        return explain(
+          this.column(TEXTURE.operands, operandCount, lanes),
+          textures.find(low, high, operation.on) as Texture,
+        );
+      }),
+    ).compile(operation, textures.heap.memory);
     this.routines.set(mode, routine);
+    if (slot) this.table.set(slot, routine);
     return routine;
+  }
+
+  private handleOf(lanes: number): number[] {
+    return this.column(TEXTURE.handle, 2, lanes);
+  }
+
+  /** The words that the first of some lanes has in neighbouring rows. */
+  private column(start: number, rows: number, lanes: number): number[] {
+    const { words } = this.region.textures.heap;
+    return Array.from({ length: rows }, (_, i) => words[(start + ROW * i) / 4 + lowestLane(lanes)]);
   }
 }

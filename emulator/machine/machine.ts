@@ -81,6 +81,7 @@ export class Machine {
       resolve: (form, lanes, pc) => this.grid!.runner.resolve(form, lanes, pc),
       textures: {
         heap: this.heap,
+        cache: () => this.textures.cache,
         find: (low, high, wanted) => this.textures.find(low, high, wanted),
         reject: (lanes, pc, explain) => this.grid!.runner.reject(lanes, pc, explain),
       },

@@ -1,4 +1,5 @@
 import type { Texture, TextureMode, TextureOperation } from '../isa/texture/model';
+import { TextureCache } from '../jit/texture-cache';
 import type { Machine } from './machine';
 
 /** The texture and surface objects of a device. A handle is never reused, so a stale one fails cleanly. */
@@ -6,8 +7,14 @@ export class Textures {
   private readonly objects = new Map<number, Texture>();
   private readonly modes = new Map<string, TextureMode>();
   private last = 0;
+  private used: TextureCache | undefined;
 
   constructor(private readonly machine: Machine) {}
+
+  /** @internal Made at the first need, since most programs have none. */
+  get cache(): TextureCache {
+    return (this.used ??= new TextureCache(this.machine.heap));
+  }
 
   /** The texels must lie inside one allocation. */
   create(texture: Texture): number {
@@ -21,7 +28,10 @@ export class Textures {
 
   destroy(handle: number): void {
     const texture = this.objects.get(handle);
-    const redo = (): void => void this.objects.delete(handle);
+    const redo = (): void => {
+      this.objects.delete(handle);
+      this.used?.forget(handle);
+    };
     redo();
     if (texture) this.machine.recorder?.journal.record({ undo: () => this.objects.set(handle, texture), redo });
   }

@@ -99,7 +99,7 @@ describe('atom and red', () => {
   ];
   for (const [statement, update] of CONTESTS) {
     it(`${statement.replace('SPACE', '').split(' ')[0]} by many threads on one cell acts in some serial order`, () => {
-      for (const [place, count] of product(PLACES, [1, 3])) {
+      for (const [place, count] of product(PLACES, [1, 3, 5])) {
         const threads = contend(place, count, statement).map((result, index) => ({ ...result, index }));
         for (let cell = 0; cell < count; cell++) {
           const waiting = new Set(threads.filter(({ index }) => index % count === cell));

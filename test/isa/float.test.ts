@@ -122,7 +122,10 @@ describe('floating-point arithmetic', () => {
     const { f64 } = FORMATS;
     for (const tuple of [...hardFusedTuples('fma.rn.f64'), ...extremeTuples('fma.rn.f64')]) {
       const [a, b, c] = tuple.map((bits) => f64.toNumber(bits));
-      const exact = fused(tuple.map((bits) => f64.decode(bits)), 'rn');
+      const exact = fused(
+        tuple.map((bits) => f64.decode(bits)),
+        'rn',
+      );
       assert.equal(exactMultiplyAdd(a, b, c), f64.toNumber(f64.encode(exact, 'rn')), `${a} * ${b} + ${c}`);
     }
   });

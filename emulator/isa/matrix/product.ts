@@ -72,8 +72,7 @@ export function multiplier(product: Product, nativeFma: boolean): Exchange {
     const [A, B, C] = [a, b, c].map((fragment) => new SpreadMatrix(fragment, range(wordsIn(fragment)).map(next)));
     const metadata = next();
     const doubles = new Map<Word, Float>();
-    const widen = (bits: Word): Float =>
-      doubles.get(bits) ?? doubles.set(bits, single(bits).toDouble()).get(bits)!;
+    const widen = (bits: Word): Float => doubles.get(bits) ?? doubles.set(bits, single(bits).toDouble()).get(bits)!;
 
     const sumAt = (places: readonly Place[]): Word => {
       const columns = places.map(([line, position]) => (blockDiagonal ? line & ~7 : 0) + position);

@@ -139,7 +139,11 @@ export class Float {
   /** The first choice where the magnitude of this is less than a limit, and otherwise the second. */
   ifBelow(limit: number, below: Source, otherwise: Source): Float {
     const [first, second] = [this.like(below).vectors, this.like(otherwise).vectors];
-    return new Float(this.abs().apply('lt', limit).vectors.map((mask, i) => mask.select(first[i], second[i])));
+    return new Float(
+      this.abs()
+        .apply('lt', limit)
+        .vectors.map((mask, i) => mask.select(first[i], second[i])),
+    );
   }
 
   timesSignOf(other: Float): Float {

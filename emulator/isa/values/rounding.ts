@@ -5,7 +5,10 @@ import { ofMultiplyAdd, ofProduct, ofQuotient, ofRoot, ofSum, type Fuse } from '
 
 // `native` says whether this processor's multiply-add rounds only once.
 
-const fuser = (native: boolean): Fuse => (a, b, c) => native ? a.relaxedMultiplyAdd(b, c) : a.each(exactMultiplyAdd, b, c);
+const fuser =
+  (native: boolean): Fuse =>
+  (a, b, c) =>
+    native ? a.relaxedMultiplyAdd(b, c) : a.each(exactMultiplyAdd, b, c);
 
 export function toSingle(value: Float, rounding: AnyRounding): Float {
   if (!value.isDouble) return value;

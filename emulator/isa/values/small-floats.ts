@@ -76,7 +76,11 @@ function rescaled(value: Float, format: SmallFormat, rounding: Rounding): Word {
   const signed = (word: Word): Float => single(rounding === 'rn' ? word : word.or(sign));
   const unit = signed(exponent.add(spare << 23));
   const units = add(signed(bounded), unit, rounding).bits.low.sub(unit.bits.low);
-  return exponent.sub(lowest).shr(spare).add(units).or(sign.shr(31 - signBitOf(format)));
+  return exponent
+    .sub(lowest)
+    .shr(spare)
+    .add(units)
+    .or(sign.shr(31 - signBitOf(format)));
 }
 
 export function toSmall(source: Float, format: SmallFormat, rounding: Rounding): Word {
