@@ -2,9 +2,10 @@ import { ROW, WARP } from '../jit/state';
 import { explainAccess } from './access-faults';
 import type { Cause, Faults } from './faults';
 import { LIMITS } from './limits';
-import { holds } from './objects';
 import { copy, objectSeenBy, physicalAddress } from './thread-memory';
 import type { Warp } from './warp';
+
+const piece = Buffer.alloc(256);
 
 /** One thread in a function that the machine provides. Text has one character for each byte. */
 export class Caller {
@@ -55,28 +56,30 @@ export class Caller {
     else this.fault(() => explainAccess(warp, lane, address, { space: 'generic', bytes: data.length, kind: 'store' }));
   }
 
-  checkPrinted(address: number): void {
+  /** Like `read`, for an argument of `printf`, which must have been written. */
+  readPrinted(buffer: bigint, offset: number, bytes: number, target: Uint8Array): void {
     const { warp, lane } = this;
-    const object = objectSeenBy(warp, lane, address);
-    if (object?.space !== 'local' || !holds(object, address, 4)) return;
-    warp.block.grid.checks?.definedness.print(warp, lane, physicalAddress(warp, lane, object, address));
+    const address = Number(buffer) + offset;
+    if (!warp.readInto(lane, address, bytes, target)) return target.set(this.read(buffer + BigInt(offset), bytes));
+    const object = warp.field(WARP.tainted) ? objectSeenBy(warp, lane, address) : undefined;
+    if (object?.space === 'local')
+      warp.block.grid.checks?.definedness.print(warp, lane, physicalAddress(warp, lane, object, address));
   }
 
   /** Of a string that is too long to print, only enough is read to show that it is. */
   text(address: bigint, limit = Infinity): string {
+    const { warp, lane } = this;
     const end = Math.min(limit, LIMITS.printedBytes + 1);
     let text = '';
     while (text.length < end) {
       const at = Number(address) + text.length;
-      const object = this.warp.objectAt(this.lane, at);
-      const length = Math.min(
-        object && holds(object, at, 1) ? object.address + object.size - at : 1,
-        end - text.length,
-        256,
-      );
-      const piece = Buffer.from(this.read(address + BigInt(text.length), length)).toString('latin1');
-      if (piece.includes('\0')) return text + piece.slice(0, piece.indexOf('\0'));
-      text += piece;
+      const object = warp.objectAt(lane, at);
+      const length = Math.min(object ? object.address + object.size - at : 1, end - text.length, piece.length);
+      if (!warp.readInto(lane, at, length, piece)) piece.set(this.read(address + BigInt(text.length), length));
+      let characters = 0;
+      while (characters < length && piece[characters] !== 0) characters++;
+      text += piece.toString('latin1', 0, characters);
+      if (characters < length) break;
     }
     return text;
   }

@@ -3,7 +3,7 @@ import { alignUp } from '../ptx/types';
 import { Caller } from './caller';
 import type { Faults } from './faults';
 import { LIMITS } from './limits';
-import { format } from './printf';
+import { Template } from './printf';
 import type { Warp } from './warp';
 
 interface SystemCall {
@@ -15,24 +15,22 @@ interface SystemCall {
   run(caller: Caller): string | void;
 }
 
+const argument = new Uint8Array(8);
+const argumentView = new DataView(argument.buffer);
+let lastTemplate = new Template('');
+
 function printf(caller: Caller): string {
   const [template, buffer] = [caller.pointer(0), caller.pointer(2)];
   let [offset, count] = [0, 0];
   const next = (bytes: number): DataView => {
     count++;
     offset = alignUp(offset, bytes) + bytes;
-    const address = buffer + BigInt(offset - bytes);
-    caller.checkPrinted(Number(address));
-    return new DataView(caller.read(address, bytes).buffer);
+    caller.readPrinted(buffer, offset - bytes, bytes, argument);
+    return argumentView;
   };
-  const text =
-    template === 0n
-      ? ''
-      : format(
-          caller.text(template),
-          { next, text: (address, limit) => caller.text(address, limit) },
-          LIMITS.printedBytes,
-        );
+  const source = template === 0n ? '' : caller.text(template);
+  if (source !== lastTemplate.text) lastTemplate = new Template(source);
+  const text = lastTemplate.format({ next, text: (address, limit) => caller.text(address, limit) }, LIMITS.printedBytes);
   caller.give(template === 0n ? -1 : count);
   if (text.length <= LIMITS.printedBytes) return text;
   caller.fault(() => ({

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { texelBytes, type Sampler, type TexelFormat } from '../../emulator/index';
 import { Random } from '../support/random';
 import { cubeFace, Reference } from './support/reference';
-import { bitsOf, floatsOf, INSPECTED, NEAREST, PLAIN, registers, RESULT, type Shape, shapeOf } from './support/rig';
+import { bitsOf, floatsOf, INSPECTED, NEAREST, PLAIN, registers, RESULT, Rig, type Shape, shapeOf } from './support/rig';
 
 const GEOMETRIES = {
   '1d': { axes: 1, layout: 'plane' },
@@ -297,6 +297,21 @@ describe('texture fetches', () => {
       INSPECTED.results(3).map((words) => floatsOf(words)[0]),
       [1, 2, 3],
     );
+  });
+
+  it('keeps many objects and modes apart when warps take turns with them', () => {
+    const rig = new Rig(false);
+    const handles = times(70, (i) => {
+      const sampler: Sampler = { ...NEAREST, addressModes: ['border'], border: [bitsOf(-1 - (i % 40)), 0, 0, 0] };
+      return rig.create(shapeOf([1], { sampler }), Float32Array.of(i)).handle;
+    });
+    for (const first of [0, 32, 0, 38, 38]) {
+      const rows = times(1024, (thread) => [handles[first + (thread >> 5)], bitsOf(thread % 2 ? 0.5 : -3)]);
+      assert.deepEqual(
+        rig.run(`tex.1d.v4.f32.f32 ${RESULT}, [%rd0, {%r0}];`, rows).map((words) => floatsOf(words)[0]),
+        times(1024, (thread) => (thread % 2 ? first + (thread >> 5) : -1 - ((first + (thread >> 5)) % 40))),
+      );
+    }
   });
 
   it('answers queries', () => {

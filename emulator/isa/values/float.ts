@@ -169,7 +169,9 @@ export class Float {
     return new Float(this.vectors.map(move));
   }
 
+  /** Unchanged if either is a finite constant, since there is then at most one NaN among them. */
   zeroWhereNaN(other: Float): Float {
+    if (this.isFiniteConstant || other.isFiniteConstant) return this;
     const numbers = other.apply('eq', other).vectors;
     return new Float(this.vectors.map((own, i) => own.and(numbers[i])));
   }
@@ -205,6 +207,11 @@ export class Float {
   each(operation: (a: number, b: number, c: number) => number, b: Float, c: Float): Float {
     const scalar: Scalar = { operation, from: 'f64x2', to: 'f64x2' };
     return new Float(this.vectors.map((pair, i) => Word.each(scalar, pair, b.vectors[i], c.vectors[i])));
+  }
+
+  /** Of an f64. */
+  private get isFiniteConstant(): boolean {
+    return ((this.bits.high!.constant ?? -1) & 0x7fffffff) < 0x7ff00000;
   }
 
   private apply(name: string, ...others: Source[]): Float {

@@ -3,6 +3,7 @@ import {
   Device,
   parsePtx,
   texelBytes,
+  type DeviceFunction,
   type Launch,
   type Outcome,
   type Sampler,
@@ -42,6 +43,8 @@ export function shapeOf([width, height = 1, depth = 1]: number[], mode: Partial<
 /** A device that runs one texture or surface instruction on `%rd0`, in one lane for each row of operands. */
 export class Rig {
   readonly device: Device;
+  /** Equal statements run the same code again, with all that it has learnt of objects. */
+  private readonly kernels = new Map<string, DeviceFunction>();
   private output = 0;
 
   constructor(inspectable: boolean, checks = false) {
@@ -71,7 +74,8 @@ export class Rig {
       ${statements}
       st.v4.u32 [%out], {%r12, %r13, %r14, %r15};`,
     );
-    const kernel = this.device.load(parsePtx(HEADER + ptx, 'test.ptx')).functions.get('test')!;
+    const kernel = this.kernels.get(ptx) ?? this.device.load(parsePtx(HEADER + ptx, 'test.ptx')).functions.get('test')!;
+    this.kernels.set(ptx, kernel);
     this.output = this.upload(new Int32Array(4 * rows.length));
     const parameters = new Uint8Array(BigUint64Array.from([this.upload(input), this.output], BigInt).buffer);
     return this.device.launch(kernel, { grid: [1, 1, 1], block: [rows.length, 1, 1], sharedBytes: 0 }, parameters);
