@@ -40,7 +40,9 @@ export class ShadowPool {
   cellsOf(physical: number, bytes: number): number[] {
     const entry = this.heap.word(this.table + 4 * (physical >>> PAGE_SHIFT));
     const first = addressOf(entry) + ((physical % PAGE) >> (entry & 3)) * CELL.bytes;
-    return entry ? Array.from({ length: Math.max(bytes >> (entry & 3), 1) }, (_, i) => first + i * CELL.bytes) : [];
+    const cells = [];
+    for (let i = 0; entry && i < Math.max(bytes >> (entry & 3), 1); i++) cells.push(first + i * CELL.bytes);
+    return cells;
   }
 
   /** For memory that gets a new owner during a launch. */

@@ -30,7 +30,10 @@ function printf(caller: Caller): string {
   };
   const source = template === 0n ? '' : caller.text(template);
   if (source !== lastTemplate.text) lastTemplate = new Template(source);
-  const text = lastTemplate.format({ next, text: (address, limit) => caller.text(address, limit) }, LIMITS.printedBytes);
+  const text = lastTemplate.format(
+    { next, text: (address, limit) => caller.text(address, limit) },
+    LIMITS.printedBytes,
+  );
   caller.give(template === 0n ? -1 : count);
   if (text.length <= LIMITS.printedBytes) return text;
   caller.fault(() => ({

@@ -3,7 +3,18 @@ import assert from 'node:assert/strict';
 import { texelBytes, type Sampler, type TexelFormat } from '../../emulator/index';
 import { Random } from '../support/random';
 import { cubeFace, Reference } from './support/reference';
-import { bitsOf, floatsOf, INSPECTED, NEAREST, PLAIN, registers, RESULT, Rig, type Shape, shapeOf } from './support/rig';
+import {
+  bitsOf,
+  floatsOf,
+  INSPECTED,
+  NEAREST,
+  PLAIN,
+  registers,
+  RESULT,
+  Rig,
+  type Shape,
+  shapeOf,
+} from './support/rig';
 
 const GEOMETRIES = {
   '1d': { axes: 1, layout: 'plane' },
