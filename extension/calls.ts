@@ -1,6 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
-import { messageOf } from '../adapter/errors';
 import { DEBUG_TYPE } from './configuration';
 
 interface Placed {
@@ -60,15 +59,6 @@ function allocationRow(allocation: Allocation): Row {
   return { ...made, description, tooltip: `${made.tooltip} · ${address}` };
 }
 
-async function goToLaunch(launch: number): Promise<void> {
-  try {
-    const { moved, message } = await vscode.debug.activeDebugSession!.customRequest('warpstep/goToLaunch', { launch });
-    if (!moved) void vscode.window.showInformationMessage(message);
-  } catch (error) {
-    void vscode.window.showErrorMessage(messageOf(error));
-  }
-}
-
 /** The lists of calls and of allocations in the Run and Debug view. The editor asks for rows only while they show. */
 export function callViews(): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
@@ -92,7 +82,6 @@ export function callViews(): vscode.Disposable {
         : []),
       ...allocations.map(allocationRow),
     ]),
-    vscode.commands.registerCommand('warpstep.goToLaunch', goToLaunch),
     vscode.debug.onDidChangeActiveDebugSession(() => changed.fire()),
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
       createDebugAdapterTracker: () => ({

@@ -1,5 +1,6 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
+import { messageOf } from '../adapter/errors';
 import { DEBUG_TYPE } from './configuration';
 
 /** What the Variables pane passes to a command of its menu. The Command Palette passes nothing. */
@@ -52,16 +53,16 @@ async function listWrites(session: vscode.DebugSession, subject: object): Promis
   if (chosen) await search(session, 'warpstep/visitWrite', { index: chosen.index });
 }
 
-function command(
+function command<Item = VariableMenuItem>(
   name: string,
-  run: (session: vscode.DebugSession, item: VariableMenuItem | undefined) => Promise<void>,
+  run: (session: vscode.DebugSession, item: Item | undefined) => Promise<void>,
 ): vscode.Disposable {
-  return vscode.commands.registerCommand(name, async (item?: VariableMenuItem) => {
+  return vscode.commands.registerCommand(name, async (item?: Item) => {
     const session = vscode.debug.activeDebugSession;
     try {
       if (session?.type === DEBUG_TYPE) await run(session, item);
     } catch (error) {
-      void vscode.window.showWarningMessage(plain((error as Error).message));
+      void vscode.window.showWarningMessage(plain(messageOf(error)));
     }
   });
 }
@@ -83,6 +84,7 @@ export function historyCommands(): vscode.Disposable {
       if (subject) await listWrites(session, subject);
     }),
     command('warpstep.goToOrigin', (session) => search(session, 'warpstep/origin', {})),
+    command<number>('warpstep.goToLaunch', (session, launch) => search(session, 'warpstep/goToLaunch', { launch })),
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
       createDebugAdapterTracker: () => ({ onDidSendMessage: noticeStop }),
     }),

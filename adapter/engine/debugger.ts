@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Module } from '../../emulator/index';
-import { FAILURE_STATUS, messageOf, UserError } from '../errors';
+import { UserError } from '../errors';
 import type { Value } from '../symbols/index';
 import type { LaunchAttributes } from './attributes';
 import {
@@ -12,8 +12,9 @@ import {
 import type { BreakpointSite } from './breakpoints/placement';
 import type { BreakpointStatus } from './breakpoints/roster';
 import { Trigger, type BreakpointChange } from './breakpoints/trigger';
+import { LoadedProgram, type ProgramState } from './control/loaded-program';
 import { Run, type RunTracer } from './control/run';
-import type { StepKind, StepUnit } from './control/stepping';
+import type { StepKind, StepUnit } from './control/step-plans';
 import type { Stop } from './control/stop';
 import { Elsewhere, HOST, threadOf, type FocusRequest, type Thread } from './control/threads';
 import { FINDING_KINDS, type Finding, type FindingKind } from './findings';
@@ -29,7 +30,7 @@ import type { MemoryView } from './inspection/memory';
 import type { Program, StackFrame } from './inspection/program';
 import { callScope, scopesOf, watchpointScope, type Scope } from './inspection/scopes';
 import { Sources } from './inspection/sources';
-import { Session, type RunResult, type SessionListener } from './session/session';
+import { Session, type SessionListener } from './session/session';
 import { targetOfAddress, targetOfValue, type WatchTarget } from './watchpoints/targets';
 import { placeOf, type ThreadPlace, type WatchpointInfo, type WatchpointRequest } from './watchpoints/watchpoint';
 import { Watchpoints } from './watchpoints/watchpoints';
@@ -50,19 +51,6 @@ export interface Viewer {
   readonly lane: number;
 }
 
-interface Loaded {
-  readonly attributes: LaunchAttributes;
-  readonly session: Session;
-  /** Undefined when the program runs without debugging. */
-  readonly run: Run | undefined;
-  built: boolean;
-  /** Settles once the program has gone. Undefined until it starts. */
-  finished?: Promise<void>;
-  over: boolean;
-  /** Set if the program has ended by itself. */
-  status?: number;
-}
-
 /**
  * The debugger that the editor, the terminal and the library all drive. Breakpoints can be set at any time and outlive
  * a run. A call that makes no sense at the moment throws `UserError` and changes nothing.
@@ -74,7 +62,7 @@ export class Debugger {
   private readonly watchpoints: Watchpoints;
   private stoppingKinds = new Set(Object.entries(FINDING_KINDS).flatMap(([kind, { stops }]) => (stops ? kind : [])));
   private tracer: RunTracer | undefined;
-  private loaded: Loaded | undefined;
+  private loaded: LoadedProgram | undefined;
   /** The text of each module as it was last loaded, to tell when a restart has changed the program. */
   private readonly moduleTexts: string[] = [];
 
@@ -97,31 +85,33 @@ export class Debugger {
     attributes.program.forEach((path) => this.sources.learn(resolve(attributes.cwd ?? '', path)));
     const run = mode === 'debug' ? this.createRun(attributes) : undefined;
     const session = run?.session ?? new Session(attributes, this.listener);
-    const loaded: Loaded = (this.loaded = { attributes, session, run, built: false, over: false });
+    const loaded: LoadedProgram = (this.loaded = new LoadedProgram(attributes, session, run, {
+      report: (lines) => this.listener.log([...lines, ...(run ? this.watchpoints.summary() : [])]),
+      ended: (status) => this.loaded === loaded && this.listener.ended(status),
+    }));
     this.breakpoints.attach(run?.program, run && ((all) => run.host.gdb.arm(all)));
     if (run) this.watchpoints.attach(run.program);
-    await end(previous);
-    try {
-      await session.build();
-      loaded.built = true;
-    } catch (error) {
-      if (!session.terminated) throw error;
-    }
+    await previous?.terminate();
+    await loaded.build();
   }
 
   /** Runs the program that `load` built. It does nothing if that has yet to be built or has already started. */
   start(): void {
-    if (this.loaded?.built) this.loaded.finished ??= this.runToEnd(this.loaded);
+    this.loaded?.start();
   }
 
   /** Ends the build or the program. Resolves once it has gone. */
-  terminate(): Promise<void> {
-    return end(this.loaded);
+  async terminate(): Promise<void> {
+    await this.loaded?.terminate();
   }
 
-  get state(): 'not started' | 'running' | 'stopped' | 'ended' {
-    const { finished, over, run } = this.loaded ?? {};
-    return !finished ? 'not started' : over ? 'ended' : run?.stop ? 'stopped' : 'running';
+  get state(): ProgramState {
+    return this.loaded?.state ?? 'not started';
+  }
+
+  /** Throws unless the program has started and has not ended. */
+  requireLive(): void {
+    if (this.state === 'not started' || this.state === 'ended') throw new UserError('The program is not running.');
   }
 
   /** The device code that the latest run has loaded so far. Undefined when there is no run to debug. */
@@ -147,8 +137,8 @@ export class Debugger {
 
   /** Adds to the program's standard input, or with no text ends it. */
   type(text: string | undefined): void {
-    if (!this.loaded?.finished || this.loaded.over) throw new UserError('The program is not running.');
-    this.loaded.session.type(text);
+    this.requireLive();
+    this.loaded!.session.type(text);
   }
 
   /** It lasts from one run to the next. */
@@ -180,6 +170,13 @@ export class Debugger {
   addWatchpoint(request: WatchpointRequest): BreakpointStatus {
     Trigger.check(request);
     return this.watchpoints.add(request);
+  }
+
+  /** Gives the id of what was just added or, if that has failed, removes it and throws the reason. */
+  confirm({ id, state, message }: BreakpointStatus): number {
+    if (state !== 'failed') return id;
+    this.removeBreakpoint(id);
+    throw new UserError(message);
   }
 
   /** For a watchpoint too. It keeps its id and its hits. */
@@ -266,11 +263,7 @@ export class Debugger {
 
   /** Puts a program that has ended back at its last stop, with its history open. Going on from there ends it again. */
   reopen(): void {
-    const { loaded } = this;
-    const { run, status } = loaded ?? {};
-    if (!loaded?.over || !run || status === undefined) return;
-    loaded.over = false;
-    loaded.finished = run.hold({ reason: 'exit', thread: HOST }, true).then(() => this.finish(loaded, status));
+    this.loaded?.reopen();
   }
 
   /** Warps come and go while the program runs, so they are listed only at a stop. */
@@ -372,9 +365,9 @@ export class Debugger {
   }
 
   private get run(): Run {
-    if (!this.loaded?.finished) throw new UserError('The program has not started.');
-    if (this.loaded.over) throw new UserError('The program has ended.');
-    if (!this.loaded.run) throw new UserError('The program is running without debugging.');
+    if (this.state === 'not started') throw new UserError('The program has not started.');
+    if (this.state === 'ended') throw new UserError('The program has ended.');
+    if (!this.loaded?.run) throw new UserError('The program is running without debugging.');
     return this.loaded.run;
   }
 
@@ -405,38 +398,4 @@ export class Debugger {
     this.breakpoints.moduleLoaded(program, module);
     this.armBreakpoints();
   }
-
-  private async runToEnd(loaded: Loaded): Promise<void> {
-    const { attributes, session, run } = loaded;
-    const { status, crash, notes } = await session.run().catch((error: unknown): RunResult => ({
-      status: FAILURE_STATUS,
-      crash: messageOf(error),
-      findings: [],
-      notes: [],
-    }));
-    await run?.host.close();
-    if (!session.terminated) {
-      this.listener.log(
-        [crash, ...notes, ...(run ? this.watchpoints.summary() : [])].filter((line) => line !== undefined),
-      );
-      // A host program can die while its kernel is running or stopped.
-      session.terminate();
-      loaded.status = status;
-      if (run) run.threads.launch = undefined;
-      if (run && attributes.stopAtExit) await run.hold({ reason: 'exit', thread: HOST });
-    }
-    this.finish(loaded, status);
-  }
-
-  private finish(loaded: Loaded, status: number): void {
-    loaded.run?.end();
-    loaded.over = true;
-    if (this.loaded === loaded) this.listener.ended(status);
-  }
-}
-
-async function end(loaded: Loaded | undefined): Promise<void> {
-  loaded?.session.terminate();
-  loaded?.run?.end();
-  await loaded?.finished;
 }

@@ -5,7 +5,7 @@ export type { BreakpointSite } from './breakpoints/placement';
 export type { BreakpointStatus } from './breakpoints/roster';
 export type { Report } from './checks/record';
 export type { RunTracer } from './control/run';
-export type { StepKind, StepUnit } from './control/stepping';
+export type { StepKind, StepUnit } from './control/step-plans';
 export type { Stop } from './control/stop';
 export { threadOf, type FocusRequest, type Thread } from './control/threads';
 export { Debugger, type DebuggerListener, type Viewer } from './debugger';

@@ -2,8 +2,9 @@ import {
   Debugger,
   parseAttributes,
   type Answer,
-  type BreakpointStatus,
   type DebuggerListener,
+  type StepKind,
+  type StepUnit,
   type WatchTarget,
 } from '../engine/index';
 import { UserError } from '../errors';
@@ -12,6 +13,7 @@ import { toFinding, toFrame, toStopped, toValue } from './snapshots';
 import { toRunTracer } from './tracer';
 
 type Outcome = api.Stopped | api.Exited;
+type Step = Parameters<api.Run['step']>[0];
 type Output = NonNullable<api.LaunchOptions['onOutput']>;
 
 const ownStreams: Output = (text, stream) => void process[stream].write(text);
@@ -43,7 +45,7 @@ export class ProgramRun implements api.Run {
       throw new UserError("A breakpoint needs a function's name, or a file and a line from 1 up.");
     }
     const site = typeof where === 'string' ? { functionName: where } : { path: where.file, line: where.line };
-    return this.accepted(this.engine.addBreakpoint({ site, condition }));
+    return this.engine.confirm(this.engine.addBreakpoint({ site, condition }));
   }
 
   setWatchpoint(expression: string, { access = 'write', threads, condition }: api.WatchpointOptions = {}): number {
@@ -51,7 +53,7 @@ export class ProgramRun implements api.Run {
     if (threads !== undefined) requireOneOf('threads', threads, ['one', 'all']);
     const target = this.targetOf(expression);
     const [read, write] = [access !== 'write', access !== 'read'];
-    return this.accepted(this.engine.addWatchpoint({ target, read, write, threads, condition }));
+    return this.engine.confirm(this.engine.addWatchpoint({ target, read, write, threads, condition }));
   }
 
   remove(id: number): void {
@@ -66,26 +68,16 @@ export class ProgramRun implements api.Run {
     return this.move(() => (this.engine.state === 'not started' ? this.engine.start() : this.engine.continue()));
   }
 
-  step(kind: 'over' | 'in' | 'out' | 'instruction'): Promise<Outcome> {
-    return this.move(() => {
-      requireOneOf('The kind of step', kind, ['over', 'in', 'out', 'instruction']);
-      const { id } = this.engine.stop.cause.thread;
-      if (kind === 'instruction') this.engine.step(id, 'in', 'instruction');
-      else this.engine.step(id, kind);
-    });
+  step(kind: Step): Promise<Outcome> {
+    return this.move(() => this.engine.step(...this.stepOf(kind)));
   }
 
   reverseContinue(): Promise<api.Stopped> {
     return this.moveBack(() => this.engine.history.reverseContinue());
   }
 
-  stepBack(kind: 'over' | 'in' | 'out' | 'instruction'): Promise<api.Stopped> {
-    return this.moveBack(() => {
-      requireOneOf('The kind of step', kind, ['over', 'in', 'out', 'instruction']);
-      const { id } = this.engine.stop.cause.thread;
-      if (kind === 'instruction') this.engine.history.stepBack(id, 'in', 'instruction');
-      else this.engine.history.stepBack(id, kind);
-    });
+  stepBack(kind: Step): Promise<api.Stopped> {
+    return this.moveBack(() => this.engine.history.stepBack(...this.stepOf(kind)));
   }
 
   lastWrite(expression: string): Promise<api.Stopped | api.Stayed> {
@@ -140,6 +132,12 @@ export class ProgramRun implements api.Run {
     throw new UserError(`Cannot read ${length} bytes at 0x${address.toString(16)}: only ${bytes.length} lie there.`);
   }
 
+  private stepOf(kind: Step): [threadId: number, StepKind, StepUnit] {
+    requireOneOf('The kind of step', kind, ['over', 'in', 'out', 'instruction']);
+    const { id } = this.engine.stop.cause.thread;
+    return kind === 'instruction' ? [id, 'in', 'instruction'] : [id, kind, 'line'];
+  }
+
   private targetOf(expression: string): WatchTarget {
     return this.engine.targetOfValue(this.engine.evaluate(expression));
   }
@@ -163,12 +161,6 @@ export class ProgramRun implements api.Run {
     const { stop } = this.engine;
     if (stop !== before) this.moves++;
     return moved ? toStopped(stop) : { kind: 'stayed', message };
-  }
-
-  private accepted({ id, state, message }: BreakpointStatus): number {
-    if (state !== 'failed') return id;
-    this.engine.removeBreakpoint(id);
-    throw new UserError(message);
   }
 
   private freshness(): () => void {
@@ -216,9 +208,7 @@ export class ProgramRun implements api.Run {
   }
 
   private ended(status: number): void {
-    for (const {
-      status: { id, state, message },
-    } of this.engine.listBreakpoints()) {
+    for (const { id, state, message } of this.engine.listBreakpoints().map((entry) => entry.status)) {
       if (state === 'failed') this.write(`Breakpoint ${id} was never set. ${message}\n`);
     }
     this.settle({ kind: 'exited', status, findings: this.engine.findings().map(toFinding) });

@@ -49,7 +49,7 @@ export class Scout {
       if (outcome.kind === 'fuel') throw new Cancelled();
       if (outcome.kind === 'fault' || outcome.kind === 'unsupported') this.trouble = outcome;
       if (outcome.kind !== 'trap' && outcome.kind !== 'watch' && outcome.kind !== 'violation') return undefined;
-      run.review(launch, outcome);
+      run.causes.of(launch, outcome);
       if (outcome.kind !== 'trap' || !run.traps.arrival!.goal) continue;
       if (pcs.includes(outcome.pc)) return outcome.warp;
       warp = outcome.warp;

@@ -1,6 +1,6 @@
 import { lowestLane, type Launch, type Warp } from '../../../emulator/index';
 import { UserError } from '../../errors';
-import { callDepth, isLanding, stepToOwnCode, type StepKind, type StepUnit } from '../control/stepping';
+import { callDepth, isLanding, stepToOwnCode, type StepKind, type StepUnit } from '../control/step-plans';
 import { HOST, threadOf } from '../control/threads';
 import type { Program, StackFrame } from '../inspection/program';
 import { hasLane } from '../lanes';

@@ -2,7 +2,7 @@ import { UserError } from '../../errors';
 import { displayName } from '../../symbols/index';
 import { placeEverywhere } from '../breakpoints/placement';
 import type { Run } from '../control/run';
-import type { StepKind, StepUnit } from '../control/stepping';
+import type { StepKind, StepUnit } from '../control/step-plans';
 import { linearIndex, type FocusRequest, type Thread } from '../control/threads';
 import { formatThreadAt, WARP_SIZE } from '../lanes';
 import type { WatchTarget } from '../watchpoints/targets';

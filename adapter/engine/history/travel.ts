@@ -229,12 +229,12 @@ export class Travel {
     const launch = timeline.history.launch!;
     if (outcome.kind !== 'fault') run.enter(launch);
     if (outcome.kind === 'trap' && !run.traps.judge(outcome.pc, outcome.warp, outcome.lanes)) return undefined;
-    if (outcome.kind !== 'fault' && outcome.kind !== 'violation') return run.review(launch, outcome);
+    if (outcome.kind !== 'fault' && outcome.kind !== 'violation') return run.causes.of(launch, outcome);
     const { message } = outcome.kind === 'fault' ? outcome.fault : outcome.violation;
     const { clock } = run.program.device;
     const mark = this.marks.find(({ time, incident }) => time === clock && incident?.message === message);
     const fault = outcome.kind === 'fault' && { ...outcome.fault, warp: outcome.fault.warp.now ?? outcome.fault.warp };
-    return run.review(launch, { ...outcome, ...(fault && { fault }), finding: mark?.finding });
+    return run.causes.of(launch, { ...outcome, ...(fault && { fault }), finding: mark?.finding });
   }
 }
 

@@ -11,7 +11,7 @@ import {
 import { ExpressionError, type Value, type Viewpoint } from '../../symbols/index';
 import type { LaunchAttributes } from '../attributes';
 import type { Run, RunOwner } from '../control/run';
-import type { StepKind } from '../control/stepping';
+import type { StepKind } from '../control/step-plans';
 import type { StopCause } from '../control/stop';
 import { HOST, type Thread } from '../control/threads';
 import type { StackFrame } from '../inspection/program';

@@ -1,6 +1,6 @@
 import { UserError } from '../../errors';
 import type { NativeFrame } from '../../host/index';
-import type { StepKind } from '../control/stepping';
+import type { StepKind } from '../control/step-plans';
 import type { HostPlace } from './place';
 import { isOwnFrame, visibleFrames } from './stack';
 

@@ -5,6 +5,7 @@ import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import type { Arguments } from '../input/arguments';
 import { describeSite, takeCondition, takeSite } from '../input/locations';
+import { takeQuoted } from '../input/quoting';
 import { commonNotes, entryTable } from '../output/entries';
 import { CATCH } from './catching';
 import { watchpointTable } from './watchpoints';
@@ -35,10 +36,7 @@ function placeOf(
 function add(kind: string, request: BreakpointRequest, context: Context): void {
   const { engine, settings } = context;
   const status = engine.addBreakpoint(request);
-  if (status.state === 'failed' && !settings.pending) {
-    engine.removeBreakpoint(status.id);
-    throw new UserError(status.message);
-  }
+  if (!settings.pending) engine.confirm(status);
   const placed =
     status.state === 'verified' ||
     (status.state === 'pending' && 'path' in request.site && isAbsolute(request.site.path));
@@ -125,12 +123,8 @@ export const BREAKPOINTS: Topic = {
       takes: 'location',
       run(args: Arguments, context: Context): void {
         const site = takeSite(args, context);
-        const [, quoted] = args.expect(/^"((?:[^"\\]|\\.)+)"/, 'a message in double quotes');
-        add(
-          'Log point',
-          { site, logMessage: quoted.replace(/\\(["\\])/g, '$1'), condition: takeCondition(args) },
-          context,
-        );
+        const logMessage = takeQuoted(args, 'a message in double quotes') || args.reject('The message is empty.');
+        add('Log point', { site, logMessage, condition: takeCondition(args) }, context);
       },
     },
     {

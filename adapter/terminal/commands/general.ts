@@ -2,9 +2,9 @@ import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import type { Arguments } from '../input/arguments';
 import { lastWord } from '../input/lookup';
+import { takeWords } from '../input/quoting';
 import { describeCommand, listCommands, overview } from '../output/help';
 import { assign } from './data';
-import { takeWords } from './running';
 
 /** A word that only leads to other commands. */
 export function subcommands(name: string, help: string, aliases?: string[]): Command {

@@ -2,6 +2,7 @@ import { formatAddress } from '../../engine/index';
 import type { Topic } from '../command';
 import type { Context } from '../context';
 import type { Arguments } from '../input/arguments';
+import { takeQuoted } from '../input/quoting';
 import { columns, printable } from '../output/layout';
 
 const LISTED_CALLS = 40;
@@ -53,9 +54,9 @@ export const HOST: Topic = {
       usage: '"line" or end',
       help: "In the Debug Console: add a line to the program's standard input, or end it.",
       run(args: Arguments, { engine }: Context): void {
-        const [, quoted] = args.expect(/^(?:end\b|"((?:[^"\\]|\\.)*)")/, 'a line in double quotes, or "end"');
+        const text = args.keyword('end') ? undefined : `${takeQuoted(args, 'a line in double quotes, or "end"')}\n`;
         args.end();
-        engine.type(quoted === undefined ? undefined : `${quoted.replace(/\\(["\\])/g, '$1')}\n`);
+        engine.type(text);
       },
     },
   ],

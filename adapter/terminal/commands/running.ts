@@ -1,28 +1,11 @@
 import type { BreakpointSite, StepKind, StepUnit, Stop } from '../../engine/index';
-import { UserError } from '../../errors';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import type { Arguments } from '../input/arguments';
 import { takeSite } from '../input/locations';
+import { takeWords } from '../input/quoting';
 import { go, restart } from '../output/stops';
 import { View } from '../view';
-
-const WORD = /^(?:[^\s'"\\<>|]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/;
-
-/** Quotes and backslashes group as in a shell, but nothing is expanded. */
-export function takeWords(args: Arguments, upToInput = false): string[] {
-  const words = [];
-  while (!args.done && !(upToInput && args.remaining.startsWith('<'))) {
-    if (/^[<>|]/.test(args.remaining)) args.fail('The program cannot be redirected like this. Quote it to pass it on.');
-    const [word] = args.expect(WORD, 'a closing quote for this');
-    words.push(
-      word.replace(/\\(.)|'([^']*)'|"((?:[^"\\]|\\.)*)"/g, (_, escaped?: string, single?: string, double = '') => {
-        return escaped ?? single ?? double.replace(/\\(["\\])/g, '$1');
-      }),
-    );
-  }
-  return words;
-}
 
 function starting(changes: { stopOnEntry?: boolean }): Command['run'] {
   return (args, context) => {
@@ -221,7 +204,7 @@ export const RUNNING: Topic = {
       moves: true,
       run(args: Arguments, context: Context): Promise<void> {
         args.end();
-        if (!['running', 'stopped'].includes(context.engine.state)) throw new UserError('The program is not running.');
+        context.engine.requireLive();
         return context.frontend.kill();
       },
     },

@@ -1,5 +1,4 @@
 import { nameOf, type WatchTarget } from '../../engine/index';
-import { UserError } from '../../errors';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import type { Arguments } from '../input/arguments';
@@ -47,11 +46,7 @@ function watching(name: string, access: { read: boolean; write: boolean }, help:
       const [text] = args.expect(/^.+?(?=\s+if\b|$)/, 'a variable or an expression');
       const target = args.blaming(() => targetOf(text, context));
       const condition = takeCondition(args);
-      const { id, state, message } = context.engine.addWatchpoint({ target, ...access, ...options, condition });
-      if (state === 'failed') {
-        context.engine.removeBreakpoint(id);
-        throw new UserError(message);
-      }
+      const id = context.engine.confirm(context.engine.addWatchpoint({ target, ...access, ...options, condition }));
       const { thread } = context.engine.listWatchpoints().filter(({ status }) => status.id === id)[0];
       context.print(`Watchpoint ${id} on ${nameOf(target)}, for ${thread ?? 'all threads'}`);
     },
