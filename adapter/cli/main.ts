@@ -18,10 +18,13 @@ function statusOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : FAILURE_STATUS;
   const detail = process.env.WARPSTEP_STACK && error instanceof Error ? error.stack : messageOf(error);
   const ours = `internal error: ${detail}\nThis is a bug in warpstep. WARPSTEP_STACK=1 shows where it is.`;
-  print('stderr', `warpstep: ${error instanceof UserError ? error.message : ours}\n`);
+  // The system's own errors, such as a full disk, name their cause.
+  const isPlain = error instanceof UserError || (error instanceof Error && 'syscall' in error);
+  print('stderr', `warpstep: ${isPlain ? error.message : ours}\n`);
   return FAILURE_STATUS;
 }
 
+process.on('uncaughtException', (error) => process.exit(statusOf(error)));
 void main(process.argv.slice(2))
   .catch(statusOf)
   .then((status) => (process.exitCode ??= status));

@@ -1,6 +1,5 @@
-import { mkdtempSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { reasonOf, UserError } from '../errors';
 
 export function readInput(path: string): Buffer {
@@ -41,20 +40,5 @@ export function writeOutput(path: string, content: Uint8Array | string): void {
     writeFileSync(path, content);
   } catch (error) {
     throw new UserError(`Cannot write ${path}: ${reasonOf(error)}.`);
-  }
-}
-
-/** A socket's whole path has 107 bytes, and one in our folder adds 23 to its parent. */
-const MAX_PARENT_BYTES = 80;
-
-export function makePrivateFolder(): string {
-  const preferred = resolve(tmpdir());
-  const parent = Buffer.byteLength(preferred) <= MAX_PARENT_BYTES ? preferred : '/tmp';
-  try {
-    return mkdtempSync(join(parent, 'warpstep-'));
-  } catch (error) {
-    throw new UserError(
-      `Cannot make a folder in ${parent}: ${reasonOf(error)}. Set TMPDIR to one that you can write to.`,
-    );
   }
 }

@@ -5,8 +5,8 @@ import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Device } from '../../emulator/index';
 import { reasonOf, UserError } from '../errors';
-import { signalGroup } from './build/tool';
 import { drainOutput } from './drain';
+import { signalFamily, signalGroup } from './processes';
 import { RuntimeServer } from './runtime/transport/server';
 import { SHIM_LIBRARY, VARIABLES } from './shim/protocol';
 import { type Executor, type Exit, KILLED, type Target } from './target';
@@ -18,6 +18,7 @@ const CRASHES: Partial<Record<NodeJS.Signals, string>> = {
   SIGABRT: 'an abort, as from a failed host assert or an uncaught exception',
   SIGFPE: 'an arithmetic fault in host code, such as an integer division by zero',
   SIGILL: 'an illegal instruction in host code, as from a function that ends with no return',
+  SIGTRAP: 'a breakpoint in host code with no debugger to take it, as when gdb has ended',
 };
 
 export interface NativeProgram {
@@ -30,6 +31,8 @@ export interface NativeProgram {
   readonly shimFolder: string;
   /** Whether it may have gone past our runtime, so that a run with no call to it has checked nothing. */
   readonly mustReachUs: boolean;
+  /** A build is asked to end and not killed, so that it can remove the files that it has half written. */
+  readonly tidiesUp?: boolean;
 }
 
 function exitOf(code: number | null, signal: NodeJS.Signals | null): Exit {
@@ -99,6 +102,7 @@ export class NativeTarget implements Target {
   }
 
   kill(): void {
+    if (this.program.tidiesUp && this.child) return this.signal('SIGTERM');
     this.killed.abort();
     this.signal('SIGKILL');
   }
@@ -126,8 +130,9 @@ export class NativeTarget implements Target {
   }
 
   private signal(signal: NodeJS.Signals): void {
-    if (this.captured) signalGroup(this.child?.pid, signal);
-    else this.child?.kill(signal);
+    const { pid, exitCode, signalCode } = this.child ?? {};
+    if (this.captured) signalGroup(pid, signal);
+    else if (pid && exitCode === null && signalCode === null) signalFamily(pid, signal);
   }
 
   private async runChild(executor: Executor, server: RuntimeServer): Promise<Exit> {

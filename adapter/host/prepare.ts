@@ -84,7 +84,8 @@ async function prepareProgram(
   if (request.ownBuild) {
     const path = findExecutable(request.program[0], context);
     const env = { ...context.env, ...(await request.ownBuild.environment(request, context)) };
-    return new NativeTarget({ ...common, env, path, shimFolder: await buildShim(context), mustReachUs: false });
+    const shimFolder = await buildShim(context);
+    return new NativeTarget({ ...common, env, path, shimFolder, mustReachUs: false, tidiesUp: true });
   }
   const other = paths.find((path) => !languageOf(path));
   if (other && paths.length > 1) {

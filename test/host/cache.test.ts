@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { cached } from '../../adapter/host/build/cache';
-import { folderWith } from '../support/cli';
+import { folderWith, WARPSTEP } from '../support/cli';
+import { needsCompiler } from '../support/compiler';
 
 /** Longer than the clock tick of any file system with fine times. */
 const settle = () => setTimeout(50);
@@ -52,5 +55,18 @@ const settle = () => setTimeout(50);
     }
     assert.deepEqual(folders.map(existsSync), [false, true, true]);
     assert.equal((await build('1')).facts, 4);
+  });
+});
+
+describe('runs at once', () => {
+  needsCompiler();
+
+  it('share a cache that starts empty and is always over its size', async () => {
+    const cwd = folderWith({ 'a.cpp': '#include <stdio.h>\nint main() { printf("%d", N); }' });
+    const env = { ...process.env, WARPSTEP_CACHE_DIR: folderWith(), WARPSTEP_CACHE_MB: '0.001' };
+    const run = (n: string) =>
+      promisify(execFile)(process.execPath, [WARPSTEP, 'run', 'a.cpp', `-DN=${n}`], { cwd, env });
+    const printed = (await Promise.all(['1', '1', '2'].map(run))).map(({ stdout }) => stdout);
+    assert.deepEqual([...printed, (await run('1')).stdout], ['1', '1', '2', '1']);
   });
 });

@@ -98,7 +98,6 @@ export class Attachment {
     const inferior = new Inferior(pid, environmentOf(this.attributes), {
       halted: () => this.listener.halted(),
       lost: (): void => {
-        if (!this.attached) return;
         this.problem = 'gdb has ended or does not answer. Restart the program to debug its host code again.';
         this.listener.log([this.problem]);
       },

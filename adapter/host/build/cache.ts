@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -64,7 +65,7 @@ function lookUp<Facts>(path: string): Product<Facts> | undefined {
 }
 
 function sizeOf(path: string): number {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats?.size ?? 0;
   try {
     return readdirSync(path).reduce((total, name) => total + sizeOf(join(path, name)), 0);
@@ -74,16 +75,32 @@ function sizeOf(path: string): number {
   }
 }
 
+function lastUse(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+/** It first gets a name that no manifest has, so that a run which is killed midway leaves no half of a product. */
+function discard(path: string): void {
+  const doomed = path.replace(/(\.old)?$/, '.old');
+  try {
+    renameSync(path, doomed);
+    rmSync(doomed, { recursive: true, force: true });
+  } catch {
+    // Another run pruned it first.
+  }
+}
+
 /** Removes what was used longest ago, until the rest fits. */
 function prune(root: string, env: NodeJS.ProcessEnv): void {
   const entries = readdirSync(root).map((name) => {
     const path = join(root, name);
-    return { path, size: sizeOf(path), used: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
+    return { path, size: sizeOf(path), used: lastUse(path) };
   });
   let room = (Number(env.WARPSTEP_CACHE_MB) || DEFAULT_MEGABYTES) * 2 ** 20;
-  for (const { path, size, used } of entries.sort((a, b) => b.used - a.used)) {
+  for (const { path, size } of entries.sort((a, b) => b.used - a.used)) {
     room -= size;
-    if (room < 0 && used < Date.now() - IN_USE_MS) rmSync(path, { recursive: true, force: true });
+    // Another run may have begun to use it since it was listed.
+    if (room < 0 && lastUse(path) < Date.now() - IN_USE_MS) discard(path);
   }
 }
 

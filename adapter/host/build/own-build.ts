@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateFolder } from '../files';
+import { makePrivateFolder } from '../private-folder';
 import { buildDriverStub } from '../shim/driver-stub';
 import { VARIABLES } from '../shim/protocol';
 import type { BuildKind } from './flags';

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { reasonOf, UserError } from '../../errors';
+import { signalGroup } from '../processes';
 import type { BuildListener } from '../target';
 
 /** Where, and for whom, compilers run. */
@@ -13,14 +14,6 @@ export interface ToolResult {
   readonly ok: boolean;
   readonly stdout: string;
   readonly stderr: string;
-}
-
-export function signalGroup(leader: number | undefined, signal: NodeJS.Signals): void {
-  try {
-    if (leader) process.kill(-leader, signal);
-  } catch {
-    // The group has already ended.
-  }
 }
 
 /** Runs a compiler in a process group of its own, so that cancelling also ends the programs that it started. */

@@ -1,4 +1,5 @@
 import { messageOf, UserError } from '../../errors';
+import { signalProcess } from '../processes';
 import { SHIM_LIBRARY, WATCHER_NAME } from '../shim/protocol';
 import { requireRelease } from './find';
 import { Gdb, GdbRefusal } from './gdb';
@@ -62,6 +63,8 @@ export class Inferior {
   ) {
     const lost = (): void => {
       this.state = 'gone';
+      // A signal from `halt` that gdb never took would hold the process for ever.
+      signalProcess(pid, 'SIGCONT');
       listener.lost();
     };
     const gdb = (this.gdb = new Gdb(env, { notice: (kind, fields) => this.notice(kind, fields), lost }));
@@ -85,11 +88,7 @@ export class Inferior {
   /** SIGSTOP is the one signal that a program can neither block nor handle. */
   halt(): void {
     if (this.state !== 'running') return;
-    try {
-      process.kill(this.pid, 'SIGSTOP');
-    } catch {
-      // It has just ended, and gdb is about to say so.
-    }
+    signalProcess(this.pid, 'SIGSTOP');
     this.gdb.waitUntil(() => this.state !== 'running');
   }
 

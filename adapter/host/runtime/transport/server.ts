@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { basename, join } from 'node:path';
 import type { Device } from '../../../../emulator/index';
 import { UserError } from '../../../errors';
-import { makePrivateFolder } from '../../files';
+import { makePrivateFolder } from '../../private-folder';
 import type { Executor } from '../../target';
 import { Channel, Disconnected } from './channel';
 import { Connection, nextRequest, threadOf } from './connection';
