@@ -9,6 +9,7 @@ import { measureHistoryMemory, measureLastWrite, measureRecording, measureStepBa
 import { measureParse } from './parse';
 import { measurePause } from './pause';
 import { printScores, type Score } from './report';
+import { measureScale } from './scale/measure';
 import { measureStartup } from './startup';
 import { measureStops } from './stops';
 import { measureKernels, type Contest } from './throughput';
@@ -32,6 +33,7 @@ const LATENCIES = {
   'history-writer': measureLastWrite,
   'history-memory': measureHistoryMemory,
   views: measureViews,
+  scale: measureScale,
 };
 const NAMES = ['kernels', ...Object.keys(WORKLOADS), ...Object.keys(LATENCIES)];
 

@@ -49,9 +49,9 @@ export class Editor extends DebugClient {
   private eventsSeen = 0;
 
   /** It finds no gdb unless asked to, so that a test gives the same result on any machine. */
-  constructor({ gdb = false } = {}) {
+  constructor({ gdb = false, env: more = {} } = {}) {
     super('', '', 'warpstep');
-    const env = { ...TEST_ENV, ...(!gdb && NO_GDB) };
+    const env = { ...TEST_ENV, ...(!gdb && NO_GDB), ...more };
     this.adapter = spawn(process.execPath, [WARPSTEP, 'dap'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
     this.closed = once(this.adapter, 'close');
     this.connect(this.adapter.stdout, this.adapter.stdin);
