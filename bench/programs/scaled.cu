@@ -76,7 +76,7 @@ static bool managed(int count) {
 }
 
 static bool calls(int levels) {
-  cudaDeviceSetLimit(cudaLimitStackSize, 256 * 1024);
+  cudaDeviceSetLimit(cudaLimitStackSize, 8 * 1024);
   int* data = allocate(16384);
   descend<<<64, 256>>>(data, levels);
   return held(data, 16383, levels);
