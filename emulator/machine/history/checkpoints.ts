@@ -110,7 +110,7 @@ export class Checkpoints {
 
   /** Only at the present. */
   clear(): void {
-    this.keeper.close();
+    this.keeper.close().release(this.keeper.slabs);
     this.dropFirst(this.all.length, this.journal.position);
   }
 
@@ -134,7 +134,7 @@ export class Checkpoints {
       const [last, checkpoint, end] = [all[kept], all[i], all[i + 1].time];
       if (!isSpare(checkpoint, last) || end - last.time > all[base].time - end) all[++kept] = checkpoint;
       else {
-        this.change(last, (merged) => (merged.pages = merged.pages.absorb(checkpoint.pages)));
+        this.change(last, (merged) => (merged.pages = merged.pages.absorb(checkpoint.pages, this.keeper.slabs)));
         this.count(checkpoint, -1);
       }
     }
@@ -151,14 +151,17 @@ export class Checkpoints {
       if (!isSpare(checkpoint, last) || end - last.time > last.time - all[base].time) all[++kept] = checkpoint;
       else {
         this.count(checkpoint, -1);
-        this.change(last, (merged) => (merged.pages = checkpoint.pages.absorb(merged.pages)));
+        this.change(last, (merged) => (merged.pages = checkpoint.pages.absorb(merged.pages, this.keeper.slabs)));
       }
     }
     all.splice(kept + 1);
   }
 
   private dropFirst(count: number, journal: number): void {
-    for (const checkpoint of this.all.splice(0, count)) this.count(checkpoint, -1);
+    for (const checkpoint of this.all.splice(0, count)) {
+      this.count(checkpoint, -1);
+      checkpoint.pages.release(this.keeper.slabs);
+    }
     this.base -= count;
     this.journal.dropBefore(journal);
   }

@@ -2,35 +2,31 @@ import type { WrittenBytes } from '../../checks/written-bytes';
 import { PAGE_STAMPS } from '../../jit/state';
 import type { Heap } from '../heap';
 import type { PlacedObject } from '../objects';
+import { Slabs, type Piece } from './slabs';
 
 const PAGE = 2 ** PAGE_STAMPS.shift;
 /** A page, and a bit for each byte that says whether it has been written. */
 const RECORD = PAGE + PAGE / 8;
 /** Roughly what a run takes besides its records. */
-const RUN_BYTES = 200;
+const RUN_BYTES = 400;
 /** In pages. Threads that sweep through memory have it kept ahead of them, which saves most of the calls. */
 const LONGEST_RUN = 64;
-/** Buffers are dear to make and to collect, so runs share them. */
 const SLAB_BYTES = 4 * LONGEST_RUN * RECORD;
 
 /** Consecutive pages of one object. Its data is all the pages, and then all their bits. */
-interface PageRun {
+interface PageRun extends Piece {
   readonly object: PlacedObject;
   readonly first: number;
   readonly count: number;
-  readonly data: Uint8Array;
 }
 
-let slab = { buffer: new ArrayBuffer(0), used: 0 };
-
-function newRun(object: PlacedObject, first: number, count: number): PageRun {
-  const size = count * RECORD;
-  if (slab.used + size > slab.buffer.byteLength) slab = { buffer: new ArrayBuffer(SLAB_BYTES), used: 0 };
-  return { object, first, count, data: new Uint8Array(slab.buffer, (slab.used += size) - size, size) };
+function newRun(slabs: Slabs, object: PlacedObject, first: number, count: number): PageRun {
+  const { slab, data } = slabs.take(count * RECORD);
+  return { object, first, count, slab, data };
 }
 
-function partOf({ object, first, count, data }: PageRun, from: number, to: number): PageRun {
-  const part = newRun(object, first + from, to - from);
+function partOf(slabs: Slabs, { object, first, count, data }: PageRun, from: number, to: number): PageRun {
+  const part = newRun(slabs, object, first + from, to - from);
   part.data.set(data.subarray(from * PAGE, to * PAGE));
   part.data.set(data.subarray(count * PAGE).subarray((from * PAGE) / 8, (to * PAGE) / 8), part.count * PAGE);
   return part;
@@ -47,17 +43,23 @@ export class PageSet {
   }
 
   /** Takes in the next stretch towards the position of memory. It copies, so that the slabs of that one can go. */
-  absorb(nearer: PageSet): PageSet {
+  absorb(nearer: PageSet, slabs: Slabs): PageSet {
     if (this === NO_PAGES) return nearer;
     const own = new Set<number>();
     for (const { first, count } of this.runs) for (let i = 0; i < count; i++) own.add(first + i);
     for (const run of nearer.runs) {
       for (let from = 0, to = 0; from < run.count; from = ++to) {
         while (to < run.count && !own.has(run.first + to)) to++;
-        if (to > from) this.add(partOf(run, from, to));
+        if (to > from) this.add(partOf(slabs, run, from, to));
       }
     }
+    nearer.release(slabs);
     return this;
+  }
+
+  /** The set must not be used after this. */
+  release(slabs: Slabs): void {
+    for (const run of this.runs) slabs.giveBack(run);
   }
 
   touches(physical: number, size: number): boolean {
@@ -73,6 +75,7 @@ export class PageKeeper {
   open = new PageSet();
   /** The address of the stamps. The first is the current stamp, and a page that has it needs no keeping. */
   readonly stamps: number;
+  readonly slabs = new Slabs(SLAB_BYTES);
   private readonly spare = new Uint8Array(LONGEST_RUN * RECORD);
 
   constructor(
@@ -96,7 +99,7 @@ export class PageKeeper {
       let count = 0;
       for (; page + count < limit && !this.isKept(page + count); count++)
         this.heap.setWord(this.stamps + 4 * (page + count), this.stamp);
-      const run = newRun(object, page, count);
+      const run = newRun(this.slabs, object, page, count);
       this.read(run, run.data);
       this.open.add(run);
     }
