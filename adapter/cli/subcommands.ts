@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { UserError } from '../errors';
 import type { DebugOptions } from './debug';
+import { keepHeapTight } from './heap';
 import {
   addBuildOptions,
   addCompilerOptions,
@@ -40,6 +41,7 @@ export function commandLine(rest: readonly string[], finish: (status: number) =>
 
   addDebugOptions(addProgramOptions(warpstep.command('debug')))
     .description("Debug a program in the terminal, with gdb's commands.")
+    .hook('preAction', keepHeapTight)
     .action(async (program: string[], { scripts, batch, ...options }: DebugOptions) => {
       const { debug } = await import('./debug');
       finish(await debug(attributesOf(program, rest, options), { scripts, batch }));
@@ -73,6 +75,7 @@ export function commandLine(rest: readonly string[], finish: (status: number) =>
   warpstep
     .command('dap')
     .description('Serve the Debug Adapter Protocol on standard input and output.')
+    .hook('preAction', keepHeapTight)
     .action(async () => (await import('../dap/index')).serveDap());
 
   warpstep
