@@ -195,7 +195,8 @@ export class Breakpoints {
   /** The caller tells the client of those that are `answered`. */
   placeOnHost(answered: readonly Breakpoint[] = []): void {
     const statusOf = this.placer?.(this.roster.all);
-    this.update((breakpoint) => (breakpoint.onHost = statusOf?.(breakpoint)), answered);
+    const concerned = this.roster.all.filter((breakpoint) => breakpoint.onHost !== statusOf?.(breakpoint));
+    this.update((breakpoint) => (breakpoint.onHost = statusOf?.(breakpoint)), concerned, answered);
   }
 
   moduleLoaded(program: Program, module: Module): void {
@@ -222,8 +223,12 @@ export class Breakpoints {
     return breakpoint;
   }
 
-  private update(change: (breakpoint: Breakpoint) => void, answered: readonly Breakpoint[] = []): void {
-    for (const breakpoint of this.roster.all) {
+  private update(
+    change: (breakpoint: Breakpoint) => void,
+    concerned = this.roster.all,
+    answered: readonly Breakpoint[] = [],
+  ): void {
+    for (const breakpoint of concerned) {
       const before = JSON.stringify(breakpoint.status);
       change(breakpoint);
       if (JSON.stringify(breakpoint.status) !== before && !answered.includes(breakpoint))

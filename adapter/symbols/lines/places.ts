@@ -73,7 +73,8 @@ function spansOfSource(module: ModuleMap, real: string): Span[] {
 /** The backward jump, if any, of a loop that has its test in this run and its body on other lines. */
 function loopOf({ code, stops }: Span, run: readonly number[]): { test: number; jump: number } | undefined {
   const loop = code.backwardJumps().findLast(({ test }) => run.includes(test));
-  const inLoop = (index: number): boolean => loop !== undefined && loop.test < index && index < loop.jump;
+  if (!loop) return undefined;
+  const inLoop = (index: number): boolean => loop.test < index && index < loop.jump;
   return [...stops.values()].flat().some((other) => other !== run && other.some(inLoop)) ? loop : undefined;
 }
 
@@ -118,8 +119,9 @@ export function placesOfLine(
   );
   // A line outside every span is host code, or a function that the program does not use.
   const spans = all.filter(({ first, last }) => first <= wanted && wanted <= last);
-  const lines = new Set(spans.flatMap(({ stops }) => [...stops.keys()].filter((line) => line >= wanted)));
-  for (const line of [...lines].sort((a, b) => a - b)) {
+  const end = spans.reduce((most, { last }) => Math.max(most, last), 0);
+  for (let line = wanted; line <= end; line++) {
+    if (!spans.some(({ stops }) => stops.has(line))) continue;
     const pcs = new Set(ownersOf(all, line).flatMap((span) => pcsOfLine(span, line)));
     if (pcs.size > 0) return { line, pcs: [...pcs] };
   }
