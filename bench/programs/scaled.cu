@@ -63,15 +63,17 @@ static bool launches(int count) {
   return held(data, 3, count);
 }
 
-/** The host and the device take turns on a corner of 16 MiB. */
+/** The host and the device take turns on a corner of 16 MiB, beside many small allocations. */
 static bool managed(int count) {
-  int* data;
+  int *data, *others[200];
   cudaMallocManaged(&data, 16 << 20);
+  for (int*& other : others) cudaMallocManaged(&other, 1024);
   for (int i = 0; i < count; i++) {
     data[3]++;
     increment<<<1, 32>>>((int4*)data, 32);
     cudaDeviceSynchronize();
   }
+  for (int* other : others) cudaFree(other);
   return held(data, 3, 2 * count);
 }
 

@@ -17,6 +17,8 @@ export interface Dimension {
   readonly what: string;
   /** Ten times the usual size. */
   readonly large: number;
+  /** The faces that are measured unless others are asked for. All of them would take minutes. */
+  readonly through: string;
   make(size: number, scratch: string): Job;
 }
 
@@ -51,14 +53,14 @@ function manyBreakpoints(count: number, scratch: string): Job {
 }
 
 export const DIMENSIONS: Record<string, Dimension> = {
-  threads: { what: 'threads in a grid', large: 16_000_000, make: scaled('threads') },
-  memory: { what: 'MiB read and written', large: 1024, make: scaled('memory') },
-  launches: { what: 'launches', large: 100_000, make: scaled('launches') },
-  ptx: { what: 'MB of PTX', large: 60, make: largeModule },
-  breakpoints: { what: 'breakpoints', large: 1000, make: manyBreakpoints },
-  printf: { what: 'lines from the device', large: 1_000_000, make: scaled('deviceLines') },
-  output: { what: 'lines from the host', large: 1_000_000, make: scaled('hostLines') },
-  managed: { what: 'turns on managed memory', large: 1000, make: scaled('managed') },
-  calls: { what: 'nested calls', large: 400, make: scaled('calls') },
-  allocations: { what: 'allocations, with copies', large: 20_000, make: scaled('allocations') },
+  threads: { what: 'threads in a grid', large: 16_000_000, through: 'run,library', make: scaled('threads') },
+  memory: { what: 'MiB read and written', large: 1024, through: 'run', make: scaled('memory') },
+  launches: { what: 'launches', large: 100_000, through: 'run,dap', make: scaled('launches') },
+  ptx: { what: 'MB of PTX', large: 60, through: 'run', make: largeModule },
+  breakpoints: { what: 'breakpoints', large: 1000, through: 'dap,terminal', make: manyBreakpoints },
+  printf: { what: 'lines from the device', large: 1_000_000, through: 'run,dap', make: scaled('deviceLines') },
+  output: { what: 'lines from the host', large: 1_000_000, through: 'dap', make: scaled('hostLines') },
+  managed: { what: 'turns on managed memory', large: 1000, through: 'run', make: scaled('managed') },
+  calls: { what: 'nested calls', large: 400, through: 'run', make: scaled('calls') },
+  allocations: { what: 'allocations, with copies', large: 20_000, through: 'run', make: scaled('allocations') },
 };

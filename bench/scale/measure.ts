@@ -23,7 +23,7 @@ async function costOf(face: Face, job: Job, scratch: string): Promise<Cost> {
   const probe = `import { writeFileSync } from 'node:fs';
     process.on('exit', () => writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`;
   const start = childSeconds();
-  const output = await face(job, { NODE_OPTIONS: `${process.env.PROF ?? ''} --import=data:text/javascript,${encodeURIComponent(probe)}` });
+  const output = await face(job, { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(probe)}` });
   assert.equal(output.match(/^line \d+ holds/gm)?.length ?? 0, job.lines ?? 0);
   return { seconds: childSeconds() - start, mebibytes: Number(readFileSync(peak, 'utf8')) / 1024 };
 }
@@ -35,11 +35,11 @@ function chosen<T>(table: Record<string, T>, names: string | undefined): [string
 export async function measureScale(scratch: string): Promise<Score[]> {
   const rows: string[][] = [];
   const worst = { seconds: 0, mebibytes: 0 };
-  for (const [, { what, large, make }] of chosen(DIMENSIONS, process.env.WARPSTEP_BENCH_JOBS)) {
+  for (const [, { what, large, through, make }] of chosen(DIMENSIONS, process.env.WARPSTEP_BENCH_JOBS)) {
     const jobs = [make(Math.round(large / GROWTH), scratch), make(large, scratch)];
     // A program that is made for its size is built here, and the shared one in its smallest run.
     for (const job of jobs) if (!job.kernel) await FACES.run(job.args ? { ...job, args: ['threads', '1'] } : job, {});
-    for (const [name, face] of chosen(FACES, process.env.WARPSTEP_BENCH_FACES ?? 'run,dap')) {
+    for (const [name, face] of chosen(FACES, process.env.WARPSTEP_BENCH_FACES ?? through)) {
       const [usual, tenfold] = [await costOf(face, jobs[0], scratch), await costOf(face, jobs[1], scratch)];
       const columns = (['seconds', 'mebibytes'] as const).flatMap((kind) => {
         worst[kind] = Math.max(worst[kind], tenfold[kind] / usual[kind]);
