@@ -214,18 +214,32 @@ static void merge(char *memory, size_t length, char *twin) {
 `;
 
 const CALLS = String.raw`
+typedef struct { uintptr_t address, base; const char *name; } code_place;
+
+/* dladdr would also search the object's symbols, which takes longer than all the rest of a call. */
+static int find_object(struct dl_phdr_info *object, size_t size, void *wanted) {
+  code_place *place = wanted;
+  for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++) {
+    if (part->p_type != PT_LOAD || place->address - object->dlpi_addr - part->p_vaddr >= part->p_memsz) continue;
+    place->base = object->dlpi_addr;
+    place->name = object->dlpi_name;
+    return 1;
+  }
+  return 0;
+}
+
 static void put_backtrace(void) {
   static char text[65536];
   void *frames[16] = { launch_site };
   int count = 1 + backtrace(frames + 1, 15);
   size_t length = 0;
-  Dl_info own, found;
-  dladdr((void *)put_backtrace, &own);
+  code_place own = { (uintptr_t)put_backtrace };
+  dl_iterate_phdr(find_object, &own);
   for (int i = 0; i < count && length < sizeof text - 8192; i++) {
-    struct link_map *map;
-    if (!dladdr1(frames[i], &found, (void **)&map, RTLD_DL_LINKMAP) || found.dli_fbase == own.dli_fbase) continue;
-    length += sprintf(text + length, "%lx ", (unsigned long)frames[i] - 1 - map->l_addr);
-    if (*map->l_name) length += sprintf(text + length, "%.4096s\n", map->l_name);
+    code_place found = { (uintptr_t)frames[i] };
+    if (!dl_iterate_phdr(find_object, &found) || found.base == own.base) continue;
+    length += sprintf(text + length, "%lx ", (unsigned long)(found.address - 1 - found.base));
+    if (*found.name) length += sprintf(text + length, "%.4096s\n", found.name);
     else length += sprintf(text + length, "/proc/%d/exe\n", getpid());
   }
   put_u64(length);
