@@ -219,10 +219,9 @@ export class HostMemory {
       if (!this.passed.has(address)) mirror.hostAhead = true;
       this.passed.add(address);
     }
-    for (const mirror of this.mirrors.values()) {
-      if (mirror.hostAhead || live.has(mirror)) await mirror.toDevice();
-      mirror.deviceAhead = true;
-    }
+    const all = [...this.mirrors.values()];
+    await Mirror.allToDevice(all.filter((mirror) => mirror.hostAhead || live.has(mirror)));
+    for (const mirror of all) mirror.deviceAhead = true;
     return { parameters, live };
   }
 
@@ -230,7 +229,7 @@ export class HostMemory {
   async synchronize(): Promise<void> {
     this.passed.clear();
     for (const mirror of this.mirrors.values()) {
-      await mirror.toHost();
+      if (mirror.deviceAhead) await mirror.toHost();
       mirror.hostAhead = true;
     }
   }

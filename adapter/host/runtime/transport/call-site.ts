@@ -46,12 +46,12 @@ export class CallSites {
     return (await this.trace()).site();
   }
 
-  /** `isHeld` says whether the program has the memory now, or only we do. */
   /** The same, but left to be worked out if it is ever wanted. */
   async later(): Promise<Origin['site']> {
     return (await this.trace()).site;
   }
 
+  /** `isHeld` says whether the program has the memory now, or only we do. */
   async recordOrigin(object: MemoryObject, isHeld = (): boolean => true): Promise<void> {
     const { site, isUsers } = await this.trace();
     origins.set(object, { call: this.caller.call, site, isUsers: () => isHeld() && isUsers() });
@@ -63,7 +63,7 @@ export class CallSites {
 
   private async trace(): Promise<Trace> {
     this.caller.command('BACKTRACE');
-    const text = (await this.caller.channel.read(await this.caller.answer())).toString();
+    const text = (await this.caller.answerBytes(await this.caller.answer())).toString();
     if (!this.traces.has(text)) {
       const frames = text.replace(/\/proc\/\d+\/exe$/gm, lastingPath).match(/.+/g) ?? [];
       this.traces.set(text, {

@@ -58,10 +58,15 @@ export class Caller {
     if (this.batchBytes >= BATCH_BYTES) await this.channel.writeBorrowed(this.takeBatch());
   }
 
-  /** Sends what is queued, and reads one number of the answer. */
-  async answer(): Promise<number> {
+  /** Sends what is queued, and reads some of the answer. */
+  answerBytes(length: number): Promise<Buffer> {
     if (this.batch.length > 0) this.flush();
-    return readU64(await this.channel.read(8));
+    return this.channel.read(length);
+  }
+
+  /** The same for one number. */
+  async answer(): Promise<number> {
+    return readU64(await this.answerBytes(8));
   }
 
   async read(address: number, length: number): Promise<Buffer> {
