@@ -2,6 +2,7 @@ import { basename, dirname, extname, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { askForLaunch } from './kernel-prompt';
 import { reportMissingCompiler } from './missing-compiler';
+import { complain } from './notices';
 
 export const DEBUG_TYPE = 'warpstep';
 
@@ -16,7 +17,7 @@ export function fileConfiguration(file: vscode.Uri | undefined): vscode.DebugCon
 
 /** Says why, and gives the value that makes the editor drop the launch. */
 function refuse(reason: string): undefined {
-  void vscode.window.showErrorMessage(reason);
+  complain(reason);
   return undefined;
 }
 

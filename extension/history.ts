@@ -2,6 +2,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
 import { messageOf } from '../adapter/errors';
 import { DEBUG_TYPE } from './configuration';
+import { complain, inform, plain } from './notices';
 
 /** What the Variables pane passes to a command of its menu. The Command Palette passes nothing. */
 interface VariableMenuItem {
@@ -22,9 +23,6 @@ interface WriteList {
 /** The titles of the stops that have something behind them. */
 const WITH_ORIGIN = ['Data race', 'Uninitialised value'];
 
-/** In a notification or a list, `[a](b)` would be a link and `$(a)` an icon. */
-const plain = (text: string): string => text.replace(/([\]$])\(/g, '$1\u200b(');
-
 async function subjectOf(item: VariableMenuItem | undefined): Promise<object | undefined> {
   if (item) return { variablesReference: item.container.variablesReference, name: item.variable.name };
   const editor = vscode.window.activeTextEditor;
@@ -38,12 +36,12 @@ async function subjectOf(item: VariableMenuItem | undefined): Promise<object | u
 
 async function search(session: vscode.DebugSession, request: string, args: object): Promise<void> {
   const { moved, message } = (await session.customRequest(request, args)) as Answer;
-  if (!moved) void vscode.window.showInformationMessage(plain(message));
+  if (!moved) inform(message);
 }
 
 async function listWrites(session: vscode.DebugSession, subject: object): Promise<void> {
   const { writes, note } = (await session.customRequest('warpstep/listWrites', subject)) as WriteList;
-  if (writes.length === 0) return void vscode.window.showInformationMessage(plain(note ?? ''));
+  if (writes.length === 0) return inform(note ?? '');
   const items = writes.map(({ text, launch }, index) => {
     const [, who, values] = /^(.*?)(?:: (\S.* → .*))?$/s.exec(text)!;
     return { index, label: plain(values ?? 'host'), description: launch ? `launch ${launch}` : '', detail: plain(who) };
@@ -62,7 +60,7 @@ function command<Item = VariableMenuItem>(
     try {
       if (session?.type === DEBUG_TYPE) await run(session, item);
     } catch (error) {
-      void vscode.window.showWarningMessage(plain(messageOf(error)));
+      complain(messageOf(error));
     }
   });
 }

@@ -7,6 +7,7 @@ import {
   requireCCompiler,
   requireNvcc,
 } from '../adapter/host/build/toolchain';
+import { plain } from './notices';
 
 const COPY = 'Copy Install Command';
 const EXAMPLES = 'Try the Examples';
@@ -32,7 +33,7 @@ function problemWith(env: NodeJS.ProcessEnv): { message: string; install?: strin
 export function reportMissingCompiler(env: object | undefined): boolean {
   const { message, install } = problemWith({ ...process.env, ...env }) ?? {};
   if (!message) return false;
-  void vscode.window.showErrorMessage(message, ...(install ? [COPY] : []), EXAMPLES).then((choice) => {
+  void vscode.window.showErrorMessage(plain(message), ...(install ? [COPY] : []), EXAMPLES).then((choice) => {
     if (choice === COPY) void vscode.env.clipboard.writeText(install!);
     if (choice === EXAMPLES) void vscode.commands.executeCommand('warpstep.getStarted');
   });

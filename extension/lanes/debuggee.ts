@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { BlockMap } from '../../adapter/engine/views/protocol';
 import { messageOf } from '../../adapter/errors';
 import { DEBUG_TYPE } from '../configuration';
+import { complain, inform } from '../notices';
 
 /** Most steps end sooner, and then the views do not flicker. */
 const RUNNING_DELAY_MS = 250;
@@ -44,10 +45,10 @@ export class Debuggee implements vscode.Disposable {
     try {
       const { moved, message } =
         (await this.ask<{ moved?: boolean; message?: string } | undefined>(command, args)) ?? {};
-      if (message && !moved) void vscode.window.showInformationMessage(message);
+      if (message && !moved) inform(message);
       return moved !== false;
     } catch (error) {
-      void vscode.window.showErrorMessage(messageOf(error));
+      complain(messageOf(error));
       return false;
     }
   }

@@ -3,6 +3,7 @@ import type { Debuggee } from './debuggee';
 import { STATE_MARKS } from './messages';
 import { pickOrType } from './pick';
 import { describeGroup, describePlace, inBrackets, parsePlace, placeOf } from './wording';
+import { complain } from '../notices';
 
 /** Shows the focus in the status bar, and moves it to any thread. */
 export class Focus implements vscode.Disposable {
@@ -32,7 +33,7 @@ export class Focus implements vscode.Disposable {
 
   private async pick(): Promise<void> {
     const { map } = this.debuggee;
-    if (!map) return void vscode.window.showErrorMessage('There is no thread to go to. Stop in a kernel first.');
+    if (!map) return complain('There is no thread to go to. Stop in a kernel first.');
     const items = map.warps.flatMap((groups, warp) =>
       groups
         .filter(({ state }) => state !== 'exited')

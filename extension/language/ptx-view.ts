@@ -1,7 +1,9 @@
 import { basename, extname } from 'node:path';
 import * as vscode from 'vscode';
+import { messageOf } from '../../adapter/errors';
 import { compileToPtx } from './compile';
 import { indented, ptxLinesOf } from './listing';
+import { complain, inform } from '../notices';
 
 const SCHEME = 'warpstep-ptx';
 
@@ -57,7 +59,7 @@ export class PtxView implements vscode.TextDocumentContentProvider, vscode.Dispo
     try {
       await this.open(vscode.window.activeTextEditor, optimize);
     } catch (error) {
-      void vscode.window.showErrorMessage((error as Error).message);
+      complain(messageOf(error));
     }
   }
 
@@ -78,8 +80,7 @@ export class PtxView implements vscode.TextDocumentContentProvider, vscode.Dispo
     await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
     this.follow(editor);
     const line = editor.selection.active.line + 1;
-    if (!lines.has(line))
-      void vscode.window.showInformationMessage(`No instruction comes from ${basename(source.fileName)}:${line}.`);
+    if (!lines.has(line)) inform(`No instruction comes from ${basename(source.fileName)}:${line}.`);
   }
 
   private follow({ document, selection }: vscode.TextEditor): void {
