@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import { callViews } from './calls';
-import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './configuration';
-import { historyCommands } from './history';
-import { Views } from './lanes/index';
 import { PtxLanguage } from './language/client';
 import { PtxView } from './language/ptx-view';
-import { Problems } from './problems';
+import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './launch/configuration';
 import { ProfileAnnotations } from './profile/annotations';
-import { startTour } from './walkthrough';
+import { callViews } from './session/calls';
+import { historyCommands } from './session/history';
+import { Problems } from './session/problems';
+import { Views } from './views/index';
+import { startTour } from './walkthrough/walkthrough';
 
 function startAdapter(context: vscode.ExtensionContext): vscode.DebugAdapterExecutable {
   // On the desktop, the editor's own executable stands in for Node.

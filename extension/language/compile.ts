@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { dirname, resolve } from 'node:path';
 import * as vscode from 'vscode';
-import { DEBUG_TYPE } from '../configuration';
+import { DEBUG_TYPE } from '../launch/configuration';
 
 interface Build {
   readonly cwd: string;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { LineCounts, Profile } from '../../adapter/engine/profile/counts';
 import { realPath } from '../../adapter/symbols/lines/paths';
-import { DEBUG_TYPE } from '../configuration';
+import { DEBUG_TYPE } from '../launch/configuration';
 import { detailsOf, remarkOn } from './wording';
 
 /** The counts of one line, in each kernel that ran it. */

@@ -1,4 +1,4 @@
-import type { PtxFunction } from '../emulator/index';
+import type { PtxFunction } from '../../emulator/index';
 
 export interface Question {
   readonly prompt: string;

@@ -1,6 +1,6 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
-import { DEBUG_TYPE } from './configuration';
+import { DEBUG_TYPE } from '../launch/configuration';
 
 interface Placed {
   readonly source?: DebugProtocol.Source;

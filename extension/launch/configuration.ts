@@ -1,8 +1,8 @@
 import { basename, dirname, extname, resolve } from 'node:path';
 import * as vscode from 'vscode';
+import { complain } from '../notices';
 import { askForLaunch } from './kernel-prompt';
 import { reportMissingCompiler } from './missing-compiler';
-import { complain } from './notices';
 
 export const DEBUG_TYPE = 'warpstep';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { InlineValues, LaneGroup } from '../../adapter/engine/views/protocol';
 import { realPath } from '../../adapter/symbols/lines/paths';
-import { DEBUG_TYPE } from '../configuration';
+import { DEBUG_TYPE } from '../launch/configuration';
 import type { Debuggee } from './debuggee';
 import { lastMentions } from './mentions';
 import { STATE_MARKS } from './messages';

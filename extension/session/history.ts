@@ -1,8 +1,8 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
-import { messageOf } from '../adapter/errors';
-import { DEBUG_TYPE } from './configuration';
-import { complain, inform, plain } from './notices';
+import { messageOf } from '../../adapter/errors';
+import { DEBUG_TYPE } from '../launch/configuration';
+import { complain, inform, plain } from '../notices';
 
 /** What the Variables pane passes to a command of its menu. The Command Palette passes nothing. */
 interface VariableMenuItem {

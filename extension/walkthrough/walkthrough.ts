@@ -1,8 +1,8 @@
 import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { fileConfiguration } from './configuration';
-import type { Views } from './lanes/index';
+import { fileConfiguration } from '../launch/configuration';
+import type { Views } from '../views/index';
 import { TOURS, type Tour } from './tours';
 
 /** A folder with an unedited copy of an example. One that the user has changed is left as it is. */

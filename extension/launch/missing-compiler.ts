@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../adapter/errors';
+import { messageOf } from '../../adapter/errors';
 import {
   INSTALL_GCC,
   INSTALL_NVCC,
   platformProblem,
   requireCCompiler,
   requireNvcc,
-} from '../adapter/host/build/toolchain';
-import { plain } from './notices';
+} from '../../adapter/host/build/toolchain';
+import { plain } from '../notices';
 
 const COPY = 'Copy Install Command';
 const EXAMPLES = 'Try the Examples';

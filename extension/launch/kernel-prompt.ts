@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { demangle } from '../adapter/host/demangle';
-import { parsePtx, type PtxFunction } from '../emulator/index';
+import { demangle } from '../../adapter/host/demangle';
+import { parsePtx, type PtxFunction } from '../../emulator/index';
 import { launchFrom, questionsFor, type KernelLaunch } from './kernel-questions';
 
 async function kernelsIn(path: string): Promise<PtxFunction[]> {

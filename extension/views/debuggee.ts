@@ -2,7 +2,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
 import type { BlockMap } from '../../adapter/engine/views/protocol';
 import { messageOf } from '../../adapter/errors';
-import { DEBUG_TYPE } from '../configuration';
+import { DEBUG_TYPE } from '../launch/configuration';
 import { complain, inform } from '../notices';
 
 /** Most steps end sooner, and then the views do not flicker. */
