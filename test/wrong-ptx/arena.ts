@@ -6,7 +6,7 @@ import { entry, HEADER } from '../support/kernel';
 export const SEED = process.env.SEED ?? '';
 export const ROUNDS = Number(process.env.ROUNDS ?? 1);
 
-export const OUT_BYTES = 1024;
+const OUT_BYTES = 1024;
 const GUARD_BYTE = 0xa5;
 const SLICES = 20;
 
@@ -19,7 +19,7 @@ export interface Ending {
 }
 
 /** A device on which wrong kernels run one after another, with guarded memory on both sides of their buffer. */
-export class Arena {
+class Arena {
   readonly device: Device;
   printed = 0;
   private readonly addresses: number[];
