@@ -112,7 +112,7 @@ export class Checks implements CheckHooks, DeviceChecks {
         return this.sites.find(hash, () => warp.frames(lowestLane(lanes)), warp.field(WARP.fenced) !== 0, writes).info;
       },
       conflict: withSite((access, site, [lane, cell, record]) =>
-        this.launch.races.decide({ access, form, site, lane, cell, record }),
+        this.launch.races.decide({ access, form, site, lane, cell: cell >>> 0, record }),
       ),
       moveShadows: withSite((access, site) => this.launch.definedness.move(access, form, site)),
       synchronise: withSite((access, site) => {
