@@ -8,6 +8,7 @@ import { findOnPath, isExecutable, platformProblem } from './build/toolchain';
 import { ptxOf } from './fatbinary';
 import { KernelTarget } from './kernel/target';
 import { readInput } from './files';
+import { checkPtxSize } from './load';
 import { NativeTarget } from './native';
 import { buildShim } from './shim/build';
 import type { BuildListener, ProgramRequest, Target } from './target';
@@ -68,7 +69,11 @@ async function prepareKernel(
   }
   if (request.args?.length)
     throw new UserError('A kernel with no host program takes parameters (--param), not arguments.');
-  if (isPtx(path)) return new KernelTarget(readInput(path).toString(), path, request, context.cwd);
+  if (isPtx(path)) {
+    const bytes = readInput(path);
+    checkPtxSize(bytes.length, path);
+    return new KernelTarget(bytes.toString(), path, request, context.cwd);
+  }
   const text = await compileToPtx(path, request, context);
   return new KernelTarget(text, `${basename(path, extname(path))}.ptx`, request, context.cwd);
 }

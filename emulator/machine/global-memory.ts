@@ -22,6 +22,9 @@ const GRANULES_PER_SLAB = 2 ** 32 / GRANULE;
 const SLAB_BITS = Math.log2(GLOBAL_WINDOW.size / 2 ** 32) - 1;
 const MARGIN = GRANULE / 4;
 
+/** The places for small objects, less that of the parameters. */
+const MOST_ALLOCATIONS = 2 ** SLAB_BITS * GRANULES_PER_SLAB - 1;
+
 const granuleOf = (address: number): number => Math.floor((address - GLOBAL_WINDOW.start) / GRANULE);
 
 export class GlobalMemory {
@@ -42,7 +45,8 @@ export class GlobalMemory {
     size: number,
     origin: { name?: string; space?: Allocation['space']; zeroed?: boolean; unwritten?: boolean },
   ): Allocation | undefined {
-    const granule = this.used + size <= LIMITS.globalBytes ? this.freeGranule(size) : undefined;
+    const fits = this.used + size <= LIMITS.globalBytes && this.live.size < MOST_ALLOCATIONS;
+    const granule = fits ? this.freeGranule(size) : undefined;
     const physical = granule === undefined ? undefined : this.claim(size, origin.zeroed);
     if (physical === undefined) return undefined;
     const address =
@@ -58,6 +62,15 @@ export class GlobalMemory {
       cancelled: () => this.dispose(object),
     });
     return object as Allocation;
+  }
+
+  /** For a size that `allocate` has just refused. */
+  whyNoRoom(size: number): string {
+    const refusal = `the device has no room for ${size} bytes`;
+    if (this.live.size >= MOST_ALLOCATIONS) return `${refusal}: it holds at most ${MOST_ALLOCATIONS} allocations`;
+    const free = LIMITS.globalBytes - this.used;
+    if (size > free) return `${refusal}: ${free} of its ${LIMITS.globalBytes} are free`;
+    return `${refusal} in one piece, beside what the emulator itself keeps there`;
   }
 
   /** With history, its bytes stay until no reachable time has it. */

@@ -69,9 +69,7 @@ export class HostMemory {
     if (size === 0) return 0;
     const allocation = this.memory.allocate(size, { zeroed: kind !== 'device', unwritten: kind === 'device' });
     if (!allocation) {
-      throw new CudaError('cudaErrorMemoryAllocation', `the device has no room for ${size} bytes`, {
-        severity: 'warning',
-      });
+      throw new CudaError('cudaErrorMemoryAllocation', this.memory.whyNoRoom(size), { severity: 'warning' });
     }
     this.owned.set(allocation.address, { ...details, allocation, kind, owner: this.context.contexts.current() });
     await this.context.sites.recordOrigin(allocation, details.isHeld);
