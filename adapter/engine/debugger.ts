@@ -3,12 +3,8 @@ import type { Module } from '../../emulator/index';
 import { UserError } from '../errors';
 import type { Value } from '../symbols/index';
 import type { LaunchAttributes } from './attributes';
-import {
-  Breakpoints,
-  type BreakpointGroup,
-  type BreakpointInfo,
-  type BreakpointRequest,
-} from './breakpoints/breakpoints';
+import type { BreakpointInfo, BreakpointRequest } from './breakpoints/breakpoint';
+import { Breakpoints, type BreakpointGroup } from './breakpoints/breakpoints';
 import type { BreakpointSite } from './breakpoints/placement';
 import type { BreakpointStatus } from './breakpoints/roster';
 import { Trigger, type BreakpointChange } from './breakpoints/trigger';

@@ -1,6 +1,6 @@
 export { displayName, ExpressionError, type Format, type Value } from '../symbols/index';
 export { launchAttributes, parseAttributes, type LaunchAttributes } from './attributes';
-export type { BreakpointInfo, BreakpointRequest } from './breakpoints/breakpoints';
+export type { BreakpointInfo, BreakpointRequest } from './breakpoints/breakpoint';
 export type { BreakpointSite } from './breakpoints/placement';
 export type { BreakpointStatus } from './breakpoints/roster';
 export type { Report } from './checks/record';
@@ -17,7 +17,7 @@ export type { Instruction } from './inspection/disassembly';
 export { leadingFrame, type StackFrame } from './inspection/program';
 export type { Scope } from './inspection/scopes';
 export { childNamed } from './inspection/values';
-export { formatAddress, formatDim3, formatLanes, hasLane } from './lanes';
+export { formatAddress, formatDim3, formatLanes, groupOf, hasLane } from './lanes';
 export type { Profile } from './profile/counts';
 export { profileTable } from './profile/table';
 export { Session, type RunResult, type SessionListener } from './session/session';

@@ -1,9 +1,15 @@
-import { lanesOf, type Dim3, type Warp } from '../../emulator/index';
+import { lanesOf, type Dim3, type Group, type Warp } from '../../emulator/index';
+import { laneList } from '../symbols/index';
 
 export const WARP_SIZE = 32;
 
 export function hasLane(mask: number, lane: number): boolean {
   return ((mask >>> lane) & 1) === 1;
+}
+
+/** The lanes that are at the same place as this one. Undefined once it has exited. */
+export function groupOf(warp: Warp, lane: number): Group | undefined {
+  return warp.groups.find(({ lanes }) => hasLane(lanes, lane));
 }
 
 export function maskOf(items: readonly { readonly lane: number }[]): number {
@@ -12,9 +18,7 @@ export function maskOf(items: readonly { readonly lane: number }[]): number {
 
 /** As in `0-15, 17`. */
 export function formatLanes(mask: number): string {
-  const starts = lanesOf(mask & ~(mask << 1));
-  const ends = lanesOf(mask & ~(mask >>> 1));
-  return starts.map((start, i) => (start === ends[i] ? start : `${start}-${ends[i]}`)).join(', ') || 'none';
+  return laneList(lanesOf(mask)) || 'none';
 }
 
 export function formatDim3(value: Dim3): string {

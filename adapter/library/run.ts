@@ -1,5 +1,6 @@
 import {
   Debugger,
+  formatAddress,
   parseAttributes,
   type Answer,
   type DebuggerListener,
@@ -129,7 +130,7 @@ export class ProgramRun implements api.Run {
     if (typeof address !== 'number') throw new UserError(`An address must be a number, not a ${typeof address}.`);
     const bytes = this.engine.readMemory(address, length);
     if (bytes.length === length) return bytes;
-    throw new UserError(`Cannot read ${length} bytes at 0x${address.toString(16)}: only ${bytes.length} lie there.`);
+    throw new UserError(`Cannot read ${length} bytes at ${formatAddress(address)}: only ${bytes.length} lie there.`);
   }
 
   private stepOf(kind: Step): [threadId: number, StepKind, StepUnit] {

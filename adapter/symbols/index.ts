@@ -5,3 +5,4 @@ export { isSystemPath } from './lines/paths';
 export { displayName, matchesFunction } from './names';
 export { createSymbols } from './symbols';
 export type { Type } from './types';
+export { laneList } from './values/lanes';

@@ -1,5 +1,6 @@
 import { formatAddress, type StackFrame, type Value } from '../engine/index';
 import { UserError } from '../errors';
+import { isAggregate } from './output/values';
 import type { View } from './view';
 
 /** A number keeps its value for good. Anything else can only be read again, where it was first seen. */
@@ -10,7 +11,7 @@ const REFERENCE = /'(?:\\.|[^'])*'|(?<![\w$])\$(\$?\d*|pc)(?![\w$])/g;
 const NOT_FINITE: Record<string, string> = { inf: 'INFINITY', '-inf': '-INFINITY', nan: 'NAN' };
 
 function literalOf(value: Value): string | undefined {
-  if (value.pointsTo === undefined && value.childCount > 0) return undefined;
+  if (isAggregate(value)) return undefined;
   const [text] = value.text().split(' ');
   if (/^[<{"]/.test(text)) return undefined;
   const suffix = /^\d{19,}$/.test(text) ? 'ull' : '';

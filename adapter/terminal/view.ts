@@ -1,4 +1,4 @@
-import { hasLane, leadingFrame, type StackFrame, type Stop, type Thread, type Viewer } from '../engine/index';
+import { groupOf, leadingFrame, type StackFrame, type Stop, type Thread, type Viewer } from '../engine/index';
 import { UserError } from '../errors';
 
 type Warp = NonNullable<Thread['warp']>;
@@ -15,8 +15,7 @@ export class View {
   /** `like` selects the frame of the same call, if the lane is in that call. */
   static of(stop: Stop, thread = stop.cause.thread, lane?: number, like?: StackFrame): View {
     const { warp } = thread;
-    const stack =
-      warp && lane !== undefined ? stop.program.stack(warp, lane, stop.shownPc(warp, lane)) : stop.stack(thread);
+    const stack = warp && lane !== undefined ? stop.stackOf(warp, lane) : stop.stack(thread);
     const other = like?.code;
     const same = other
       ? stack.find(({ code }) => code?.instance === other.instance && code.frame.sameCall(other.frame))
@@ -48,7 +47,7 @@ export class View {
 
   /** The lanes that are at the same place as this one. */
   get together(): number {
-    return this.warp.groups.find(({ lanes }) => hasLane(lanes, this.lane))?.lanes ?? 0;
+    return groupOf(this.warp, this.lane)?.lanes ?? 0;
   }
 
   at(level: number): View {

@@ -13,6 +13,16 @@ const FIRST = Number(process.env.FIRST ?? 0);
 const END = FIRST + Number(process.env.KERNELS ?? 10);
 const PER_PROGRAM = 25;
 
+/** A debugger runs code that stores every register, and a profile runs code that stops after each instruction. */
+const COMMANDS = [
+  ['run'],
+  ['run', '--no-checks'],
+  ['run', '--optimize'],
+  ['run', '--optimize', '--no-checks'],
+  ['run', '--optimize', '--profile', '--seed', '1'],
+  ['debug', '--batch', '-ex', 'run'],
+];
+
 for (let first = FIRST; first < END; first += PER_PROGRAM) {
   const count = Math.min(PER_PROGRAM, END - first);
 
@@ -31,14 +41,14 @@ for (let first = FIRST; first < END; first += PER_PROGRAM) {
       assert.equal(expected.match(/ out 23 /g)?.length, count);
     });
 
-    for (const options of [[], ['--no-checks'], ['--optimize'], ['--optimize', '--no-checks']]) {
-      it(`write what they write on the host, with no finding ${options.join(' ')}`, () => {
+    for (const [command, ...options] of COMMANDS) {
+      it(`write what they write on the host, with no finding: ${command} ${options.join(' ')}`, () => {
         const { status, stdout, stderr } = warpstep(
-          ['run', file, ...options, '--compiler-arg=--fmad=false', '--compiler-arg=-w'],
+          [command, file, ...options, '--compiler-arg=--fmad=false', '--compiler-arg=-w'],
           { cwd, env: { WARPSTEP_CACHE_DIR: join(cwd, 'cache') } },
         );
         assert.equal(status, 0, stderr);
-        assert.equal(stdout, expected);
+        assert.equal(stdout.match(/^k\d.*\n/gm)?.join(''), expected);
       });
     }
   });

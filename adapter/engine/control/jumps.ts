@@ -3,7 +3,7 @@ import { UserError } from '../../errors';
 import { displayName } from '../../symbols/index';
 import { placeEverywhere, type BreakpointSite } from '../breakpoints/placement';
 import type { Program } from '../inspection/program';
-import { hasLane } from '../lanes';
+import { groupOf } from '../lanes';
 
 /** Where a lane would go. Of several inlined copies of a line, it is the one that the lane is in. */
 export function jumpTarget(program: Program, warp: Warp, lane: number, site: BreakpointSite): number {
@@ -23,6 +23,6 @@ export function jumpTarget(program: Program, warp: Warp, lane: number, site: Bre
 /** Moves a lane, and those that are at the same place with it. */
 export function jump(warp: Warp, lane: number, pc: number): void {
   if (warp.block.launch.failure) throw new UserError('The launch has failed, so its threads cannot jump.');
-  const { lanes, waitsFor } = warp.groups.find((group) => hasLane(group.lanes, lane))!;
+  const { lanes, waitsFor } = groupOf(warp, lane)!;
   if (!warp.jump(lanes, pc)) throw new UserError(`The thread is waiting for ${waitsFor}. Step past that first.`);
 }

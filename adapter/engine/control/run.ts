@@ -183,7 +183,7 @@ export class Run implements Supervisor {
     const pc = this.jumpTarget(thread, site);
     const warp = thread.warp!;
     requireChangeable(this.program.device);
-    jump(warp, this.threads.focusAmong(warp, 1 << this.threads.laneOf(warp)), pc);
+    jump(warp, this.threads.follow(warp), pc);
     this.announce({ reason: 'goto', thread });
   }
 

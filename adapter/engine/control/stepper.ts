@@ -1,4 +1,4 @@
-import type { Launch, Warp } from '../../../emulator/index';
+import type { Launch, Step, Warp } from '../../../emulator/index';
 import { UserError } from '../../errors';
 import type { HostRun } from '../host/host-run';
 import type { Program } from '../inspection/program';
@@ -7,6 +7,11 @@ import { callDepth, planInstructionStep, planStep, stepToOwnCode, type StepKind,
 import type { Stop, StopCause } from './stop';
 import { threadOf, type Thread, type Threads } from './threads';
 import type { Traps } from './traps';
+
+function hasArrived(step: Step): boolean {
+  const { warp, lane } = step;
+  return step.arrived(warp.frames(lane)[0].pc, warp.depth(lane));
+}
 
 /** The step that is under way. It can outlast its lane, its launch and the host line that it began on. */
 export class Stepper {
@@ -66,7 +71,7 @@ export class Stepper {
       this.unit === 'line'
         ? stepToOwnCode(this.program, warp, lane)
         : planInstructionStep(this.program, warp, lane, 'in', 0);
-    if (step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) return this.arrival(warp, lane);
+    if (hasArrived(step)) return this.arrival(warp, lane);
     this.traps.step = step;
     return undefined;
   }
@@ -97,7 +102,7 @@ export class Stepper {
 
   private beginOnDevice(stop: Stop, warp: Warp, kind: StepKind, level: number): StopCause | undefined {
     const { program, unit } = this;
-    const lane = this.threads.focusAmong(warp, 1 << this.threads.laneOf(warp));
+    const lane = this.threads.follow(warp);
     const stack = stop.stack(threadOf(warp)).slice(level);
     if (stack.length === 0) throw new UserError(`There is no frame ${level}.`);
     if (unit === 'line' && kind !== 'in') this.frames = new Set(stack.map(({ code }) => code?.instance));
@@ -108,7 +113,7 @@ export class Stepper {
         ? planStep(program, warp, lane, kind, stack)
         : planInstructionStep(program, warp, lane, kind, callDepth(stack));
     const isAhead = stop.shownPc(warp, lane) !== undefined && warp.depth(lane) <= step.depth;
-    if (isAhead && step.arrived(warp.frames(lane)[0].pc, warp.depth(lane))) return this.arrival(warp, lane);
+    if (isAhead && hasArrived(step)) return this.arrival(warp, lane);
     this.traps.step = step;
     return undefined;
   }

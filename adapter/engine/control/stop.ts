@@ -63,12 +63,17 @@ export class Stop {
     const { warp } = thread;
     if (!warp) return this.host.stack(thread) ?? [this.hostFrame()];
     const lane = this.threads.laneOf(warp);
-    const stack = this.program.stack(warp, lane, this.shownPc(warp, lane));
+    const stack = this.stackOf(warp, lane);
     const { shownIn } = this.cause;
     const { frame } = stack[0]?.code ?? {};
     if (shownIn?.warp !== warp || shownIn.pc !== frame?.pc) return stack;
     const known = stack.findIndex(({ code }) => code?.frame === frame && shownIn.instances.has(code.instance));
     return stack.slice(Math.max(0, known));
+  }
+
+  /** The backtrace of any lane, from the instruction at which it is shown. */
+  stackOf(warp: Warp, lane: number): StackFrame[] {
+    return this.program.stack(warp, lane, this.shownPc(warp, lane));
   }
 
   /** The frame in which to evaluate when the user has chosen none. */

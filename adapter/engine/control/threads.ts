@@ -70,6 +70,11 @@ export class Threads {
     return lane !== undefined && hasLane(warp.live, lane) ? lane : lowestLane(warp.active || warp.live);
   }
 
+  /** Gives the focus lane, and keeps to it from now on even if it was only the default. */
+  follow(warp: Warp): number {
+    return this.focusAmong(warp, 1 << this.laneOf(warp));
+  }
+
   /** Focuses one of these lanes: the one that the user is following, if it is among them. */
   focusAmong(warp: Warp, lanes: number): number {
     const followed = this.followed(warp);

@@ -1,5 +1,5 @@
 import type { Launch, Step, Warp } from '../../../emulator/index';
-import type { Armed } from '../breakpoints/breakpoints';
+import type { Armed } from '../breakpoints/breakpoint';
 import type { Trigger } from '../breakpoints/trigger';
 import { whenOf } from '../history/ledger';
 import type { Program } from '../inspection/program';

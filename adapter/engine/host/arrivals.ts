@@ -1,5 +1,5 @@
 import type { Viewpoint } from '../../symbols/index';
-import type { Breakpoint } from '../breakpoints/breakpoints';
+import type { Breakpoint } from '../breakpoints/breakpoint';
 
 /** Tests, counts and logs the host's arrival at some breakpoints. A condition that cannot be tested stops it. */
 export function stoppingAmong(

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { messageOf, UserError } from '../../errors';
 import { environmentOf, Inferior, type CudaProcess } from '../../host/index';
 import type { LaunchAttributes } from '../attributes';
-import type { Breakpoint, HostStatus } from '../breakpoints/breakpoints';
+import type { Breakpoint, HostStatus } from '../breakpoints/breakpoint';
 import type { Program } from '../inspection/program';
 import { pathMapper } from '../session/path-map';
 import { HostBreakpoints } from './breakpoints';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { GdbRefusal, quote } from '../../host/index';
-import type { Breakpoint, HostStatus } from '../breakpoints/breakpoints';
+import type { Breakpoint, HostStatus } from '../breakpoints/breakpoint';
 import { isNamed, type BreakpointSite } from '../breakpoints/placement';
 import { mayReadDevice } from './frame';
 import { isInStub, type HostPlace } from './place';

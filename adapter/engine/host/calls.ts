@@ -1,7 +1,7 @@
 import type { Launch } from '../../../emulator/index';
 import type { ApiCall, CallFailure, CallSite, CudaProcess } from '../../host/index';
 import type { Viewpoint } from '../../symbols/index';
-import type { Breakpoint } from '../breakpoints/breakpoints';
+import type { Breakpoint } from '../breakpoints/breakpoint';
 import type { StopCause } from '../control/stop';
 import { HOST } from '../control/threads';
 import { stoppingAmong } from './arrivals';

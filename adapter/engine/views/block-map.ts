@@ -19,7 +19,7 @@ export function shownGroups(stop: Stop, warp: Warp): ShownGroup[] {
   return warp.groups.flatMap(({ lanes: all, waitsFor }) =>
     [all & moved, all & ~moved].filter(Boolean).map((lanes) => {
       const lane = lowestLane(lanes);
-      return { lanes, waitsFor, stack: stop.program.stack(warp, lane, stop.shownPc(warp, lane)) };
+      return { lanes, waitsFor, stack: stop.stackOf(warp, lane) };
     }),
   );
 }

@@ -12,7 +12,7 @@ export interface LaneEntry {
 }
 
 /** As in `0-3, 8`. */
-function laneList(lanes: readonly number[]): string {
+export function laneList(lanes: readonly number[]): string {
   const starts = lanes.filter((lane) => !lanes.includes(lane - 1));
   const ends = lanes.filter((lane) => !lanes.includes(lane + 1));
   return starts.map((start, i) => (start === ends[i] ? start : `${start}-${ends[i]}`)).join(', ');

@@ -1,5 +1,5 @@
 import { countLanes, lanesOf, lowestLane, type Block, type Dim3, type Group, type Warp } from '../../../emulator/index';
-import { formatAddress, formatDim3, formatLanes, hasLane, leadingFrame } from '../../engine/index';
+import { formatAddress, formatDim3, formatLanes, groupOf, hasLane, leadingFrame } from '../../engine/index';
 import type { Command, Topic } from '../command';
 import type { Context } from '../context';
 import type { Arguments } from '../input/arguments';
@@ -26,7 +26,7 @@ function membersOf(warp: Warp): Member[] {
   return lanesOf(warp.launched).map((lane) => ({
     warp,
     lane,
-    group: warp.groups.find(({ lanes }) => hasLane(lanes, lane)),
+    group: groupOf(warp, lane),
   }));
 }
 
@@ -42,7 +42,7 @@ function alike({ group: a }: Member, { group: b }: Member): boolean {
 function placeOf({ warp, lane }: Pick<Member, 'warp' | 'lane'>, context: Context): Row {
   const { stop } = context.view;
   if (!hasLane(warp.live, lane)) return ['', ''];
-  const stack = stop.program.stack(warp, lane, stop.shownPc(warp, lane));
+  const stack = stop.stackOf(warp, lane);
   const { name, source } = leadingFrame(stack);
   const { address } = stack[0];
   return [
