@@ -94,7 +94,8 @@ export class HostBreakpoints {
     if ('functionName' in site) return `--function ${quote(site.functionName.trim())}`;
     const { path, line } = site as Extract<BreakpointSite, { path: string }>;
     const { gdb } = this.place.inferior;
-    const names = [...new Set([path, this.place.program.sources.identify(path)].map((one) => basename(one)))];
+    const { sources } = this.place.program;
+    const names = [...new Set([path, sources.identify(path), ...sources.namesOf(path)].map((one) => basename(one)))];
     const isKnown = (name: string): boolean => gdb.attempt(`-symbol-list-lines ${quote(name)}`) !== undefined;
     return `--source ${quote((names.length > 1 && names.find(isKnown)) || names[0])} --line ${line}`;
   }

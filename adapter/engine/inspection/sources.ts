@@ -6,7 +6,8 @@ import { isSystemPath, type SourceLine } from '../../symbols/index';
 /** The files on this machine, which links and relative paths can give several names. */
 export class Sources {
   private readonly realPaths = new Map<string, string | undefined>();
-  private readonly spellings = new Map<string, string>();
+  /** The latest comes first. */
+  private readonly spellings = new Map<string, string[]>();
   private adopted = new Set<string>();
 
   /** The one name that all spellings of a file share. */
@@ -20,11 +21,16 @@ export class Sources {
 
   /** Notes how the user writes a path, so that an editor is not sent to the same file under a second name. */
   learn(path: string): void {
-    this.spellings.set(this.identify(path), path);
+    this.spellings.set(this.identify(path), [...new Set([path, ...this.namesOf(path)])]);
+  }
+
+  /** Each way in which the user has written the path of this file. */
+  namesOf(path: string): readonly string[] {
+    return this.spellings.get(this.identify(path)) ?? [];
   }
 
   spell(source: SourceLine): SourceLine {
-    return { ...source, path: this.spellings.get(this.identify(source.path)) ?? source.path };
+    return { ...source, path: this.namesOf(source.path)[0] ?? source.path };
   }
 
   /** A toolkit header counts as the user's own while they have a breakpoint in it. */

@@ -21,6 +21,7 @@ const FORMAT = 2;
 const DEFAULT_MEGABYTES = 1024;
 /** A result used this recently may belong to a run that is still starting. */
 const IN_USE_MS = 60 * 60 * 1000;
+const SEPARATOR = /[,:;]/;
 
 /** The outcome of a build step. Its folder is never written again, so runs can share it with no lock. */
 export interface Product<Facts> {
@@ -39,6 +40,8 @@ function cacheFolder(env: NodeJS.ProcessEnv): string {
 export function openCache(env: NodeJS.ProcessEnv): string {
   const root = join(cacheFolder(env), 'builds');
   try {
+    const separator = SEPARATOR.exec(root)?.[0];
+    if (separator) throw new Error(`nvcc or the loader would split its path at the "${separator}"`);
     mkdirSync(root, { recursive: true, mode: 0o700 });
     const { uid, mode } = statSync(root);
     if (uid !== process.getuid?.()) throw new Error('it belongs to another user');
@@ -46,7 +49,7 @@ export function openCache(env: NodeJS.ProcessEnv): string {
     return root;
   } catch (error) {
     throw new UserError(
-      `Cannot use the build cache ${root}: ${reasonOf(error)}. Set WARPSTEP_CACHE_DIR to a folder of yours.`,
+      `Cannot use the build cache ${root}: ${reasonOf(error)}. Set WARPSTEP_CACHE_DIR to another folder of yours.`,
     );
   }
 }

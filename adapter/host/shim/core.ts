@@ -204,12 +204,22 @@ static void put_changes(const char *memory, size_t length, char *twin) {
   put_u64(0);
 }
 
+static void report_lost_write(void *address) {
+  static int told;
+  if (!told++)
+    dprintf(2, "warpstep: warning: the host's write to managed or pinned memory at %p is lost, because a kernel changed "
+               "it too. Synchronise between a launch and the host's next write to its memory.\n", address);
+}
+
 /* Writes no byte that the device left alone: another host thread may be using it. */
 static void merge(char *memory, size_t length, char *twin) {
   static char fresh[CHUNK];
   get(fresh, length);
-  for (size_t i = 0; i < length; i++)
-    if (fresh[i] != twin[i]) memory[i] = twin[i] = fresh[i];
+  for (size_t i = 0; i < length; i++) {
+    if (fresh[i] == twin[i]) continue;
+    if (memory[i] != twin[i] && memory[i] != fresh[i]) report_lost_write(memory + i);
+    memory[i] = twin[i] = fresh[i];
+  }
 }
 `;
 

@@ -119,7 +119,7 @@ async function runCooperatively(run: KernelRun, context: Context): Promise<void>
 async function runAlone(run: KernelRun, context: Context): Promise<void> {
   const { memory, executor } = context;
   const exchange = memory.isShared
-    ? await memory.beforeLaunch(run.parameters, hasSystemAtomics(run.kernel))
+    ? await memory.beforeLaunch(run.parameters, run.shape, hasSystemAtomics(run.kernel))
     : undefined;
   if (executor.stdio === 'capture') await drainOutput();
   const parent = await execute(run, exchange?.parameters ?? run.parameters, context);

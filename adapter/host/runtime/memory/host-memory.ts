@@ -1,10 +1,16 @@
-import { type Allocation, GLOBAL_WINDOW, type GlobalMemory } from '../../../../emulator/index';
+import { type Allocation, GLOBAL_WINDOW, type GlobalMemory, type LaunchShape } from '../../../../emulator/index';
 import type { Context } from '../context';
 import type { DriverContext } from '../driver/contexts';
 import { CudaError, hex, invalidValue } from '../status';
 import { readU64 } from '../transport/caller';
 import { Mirror } from './mirror';
 import { RegisteredMemory } from './registered-memory';
+
+/**
+ * The bytes of managed memory that a launch looks through for changes that no synchronisation has announced. That aims
+ * to cost less than the launch does. An allocation counts as `least` or more.
+ */
+const COMPARED = { always: 65536, perThread: 32, least: 4096 };
 
 export type MemoryKind = 'device' | 'managed' | 'pinned';
 
@@ -200,7 +206,11 @@ export class HostMemory {
    * kernel is known to reach of it goes over every time. That is returned as `live`, to be sent back after the launch.
    * So is managed memory, if the kernel is written to work on it beside the host.
    */
-  async beforeLaunch(given: Buffer, besideHost = false): Promise<{ parameters: Buffer; live: Set<Mirror> }> {
+  async beforeLaunch(
+    given: Buffer,
+    shape?: LaunchShape,
+    besideHost = false,
+  ): Promise<{ parameters: Buffer; live: Set<Mirror> }> {
     const parameters = Buffer.from(given);
     const live = new Set(this.mapped);
     if (besideHost)
@@ -217,6 +227,7 @@ export class HostMemory {
       if (!this.passed.has(address)) mirror.hostAhead = true;
       this.passed.add(address);
     }
+    if (shape) this.suspectManaged(shape);
     const all = [...this.mirrors.values()];
     await Mirror.allToDevice(all.filter((mirror) => mirror.hostAhead || live.has(mirror)));
     for (const mirror of all) mirror.deviceAhead = true;
@@ -228,6 +239,18 @@ export class HostMemory {
     this.passed.clear();
     for (const mirror of this.mirrors.values()) {
       if (mirror.deviceAhead) await mirror.toHost();
+      mirror.hostAhead = true;
+    }
+  }
+
+  /** A program for Linux may write managed memory between two launches, with no synchronisation. */
+  private suspectManaged({ grid, block }: LaunchShape): void {
+    const threads = [...grid, ...block].reduce((product, length) => product * length);
+    let budget = COMPARED.always + COMPARED.perThread * threads;
+    for (const [address, mirror] of this.mirrors) {
+      const cost = Math.max(mirror.size, COMPARED.least);
+      if (cost > budget || this.kindAt(address) !== 'managed') continue;
+      budget -= cost;
       mirror.hostAhead = true;
     }
   }
