@@ -28,3 +28,11 @@ export async function timeUntil(editor: Editor, reason: string): Promise<number>
   if (editor.lastStop.reason !== reason) throw new Error(`Expected a stop for ${reason}, not ${stop}.`);
   return cpu() - start;
 }
+
+/** The CPU time of the adapter's main thread, in milliseconds. */
+export async function timed(editor: Editor, action: () => Promise<unknown>): Promise<number> {
+  const cpu = (): number => parseInt(readFileSync(`/proc/${editor.adapter.pid}/schedstat`, 'utf8')) / 1e6;
+  const start = cpu();
+  await action();
+  return cpu() - start;
+}

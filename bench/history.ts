@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { parseAttributes, Session } from '../adapter/engine/index';
 import { Editor, Marked } from '../test/support/dap';
+import { timed } from './debugging';
 import { figure, median, type Score } from './report';
 
 const RECORDED = new Marked(join(__dirname, 'programs/recorded.cu'));
@@ -72,14 +73,6 @@ async function debugged<T>(attributes: object, work: (editor: Editor) => Promise
   } finally {
     await editor.close();
   }
-}
-
-/** The CPU time of the adapter's main thread, in milliseconds. */
-async function timed(editor: Editor, action: () => Promise<unknown>): Promise<number> {
-  const cpu = (): number => parseInt(readFileSync(`/proc/${editor.adapter.pid}/schedstat`, 'utf8')) / 1e6;
-  const start = cpu();
-  await action();
-  return cpu() - start;
 }
 
 export function measureStepBack(): Promise<Score[]> {

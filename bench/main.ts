@@ -9,6 +9,7 @@ import { measureHistoryMemory, measureLastWrite, measureRecording, measureStepBa
 import { measureParse } from './parse';
 import { measurePause } from './pause';
 import { printScores, type Score } from './report';
+import { measureLargeStop } from './scale/large-stop';
 import { measureScale } from './scale/measure';
 import { measureStartup } from './startup';
 import { measureStops } from './stops';
@@ -34,6 +35,7 @@ const LATENCIES = {
   'history-memory': measureHistoryMemory,
   views: measureViews,
   scale: measureScale,
+  'large-stop': measureLargeStop,
 };
 const NAMES = ['kernels', ...Object.keys(WORKLOADS), ...Object.keys(LATENCIES)];
 

@@ -25,8 +25,13 @@ function numbers(format: string, size: number): Dump {
   const perRow = format === 'c' || size < 4 ? 8 : 16 / size;
   return (address, count, context) => {
     const bytes = context.engine.readMemory(address, count * size, context.view.viewer);
-    const texts = Array.from({ length: Math.floor(bytes.length / size) }, (_, i) => {
-      if (format === 'f') return context.evaluate(`*(${FLOATS[size]} *)${formatAddress(address + i * size)}`).text();
+    const length = Math.floor(bytes.length / size);
+    const floats =
+      format === 'f' &&
+      length > 0 &&
+      context.evaluate(`*(${FLOATS[size]} *)${formatAddress(address)}@${length}`).children(0, length);
+    const texts = Array.from({ length }, (_, i) => {
+      if (floats) return floats[i].text();
       const unsigned = bytes
         .subarray(i * size, (i + 1) * size)
         .reduceRight((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
