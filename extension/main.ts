@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { PtxLanguage } from './language/client';
 import { PtxView } from './language/ptx-view';
-import { ConfigurationProvider, DEBUG_TYPE, fileConfiguration } from './launch/configuration';
+import { ConfigurationProvider, currentFile, DEBUG_TYPE, fileConfiguration } from './launch/configuration';
 import { ProfileAnnotations } from './profile/annotations';
 import { callViews } from './session/calls';
 import { historyCommands } from './session/history';
 import { Problems } from './session/problems';
 import { Views } from './views/index';
-import { startTour } from './walkthrough/walkthrough';
+import { showWalkthrough, startTour } from './walkthrough/walkthrough';
 
 function startAdapter(context: vscode.ExtensionContext): vscode.DebugAdapterExecutable {
   // On the desktop, the editor's own executable stands in for Node.
@@ -19,7 +19,7 @@ function startAdapter(context: vscode.ExtensionContext): vscode.DebugAdapterExec
 
 /** A menu passes the file that it belongs to. The Command Palette passes nothing. */
 async function launchFile(noDebug: boolean, given?: vscode.Uri, attributes = {}): Promise<boolean> {
-  const file = given ?? vscode.window.activeTextEditor?.document.uri;
+  const file = given ?? currentFile();
   const folder = file && vscode.workspace.getWorkspaceFolder(file);
   return vscode.debug.startDebugging(folder, { ...fileConfiguration(file), ...attributes }, { noDebug });
 }
@@ -30,9 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     views,
     vscode.commands.registerCommand('warpstep.startTour', (key) => startTour(context, views, key)),
-    vscode.commands.registerCommand('warpstep.getStarted', () =>
-      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#firstBugs`),
-    ),
+    vscode.commands.registerCommand('warpstep.getStarted', () => showWalkthrough(context.extension)),
     problems,
     historyCommands(),
     callViews(),

@@ -8,10 +8,21 @@ export const DEBUG_TYPE = 'warpstep';
 
 const KERNEL_ATTRIBUTES = ['kernel', 'grid', 'block', 'sharedBytes', 'params'];
 
+function isProgram(file: vscode.Uri | undefined): file is vscode.Uri {
+  return file?.scheme === 'file' && ['.cu', '.ptx'].includes(extname(file.fsPath));
+}
+
+/** While one of our views has the keyboard no file is active, and then it is the only program in sight. */
+export function currentFile(): vscode.Uri | undefined {
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  const programs = visibleTextEditors.map(({ document }) => document.uri).filter(isProgram);
+  return activeTextEditor?.document.uri ?? (new Set(programs.map(String)).size === 1 ? programs[0] : undefined);
+}
+
 /** What F5 and the editor's buttons launch. It has no `program` unless `file` is one that can run by itself. */
 export function fileConfiguration(file: vscode.Uri | undefined): vscode.DebugConfiguration {
   const configuration = { type: DEBUG_TYPE, request: 'launch', name: DEBUG_TYPE };
-  if (file?.scheme !== 'file' || !['.cu', '.ptx'].includes(extname(file.fsPath))) return configuration;
+  if (!isProgram(file)) return configuration;
   return { ...configuration, name: basename(file.fsPath), program: file.fsPath, cwd: dirname(file.fsPath) };
 }
 
@@ -33,9 +44,7 @@ export class ConfigurationProvider implements vscode.DebugConfigurationProvider 
       return refuse('warpstep builds and runs code from this workspace. Trust the workspace first.');
     }
     // With no launch.json, F5 sends a configuration that has no type.
-    const configuration = given.type
-      ? given
-      : { ...given, ...fileConfiguration(vscode.window.activeTextEditor?.document.uri) };
+    const configuration = given.type ? given : { ...given, ...fileConfiguration(currentFile()) };
     if ('program' in configuration) return configuration;
     return refuse('warpstep has no program to launch. Open a saved .cu or .ptx file, or set "program" in launch.json.');
   }

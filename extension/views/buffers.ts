@@ -36,6 +36,8 @@ export class Buffers implements vscode.Disposable {
       page: 'buffer',
       title: expression,
       answer: async (args) => ({
+        // Its `shape` tells the page which choice this answers.
+        ...args,
         ...(await this.debuggee.ask<object>('buffer', { ...args, id, expression })),
         view: id,
       }),

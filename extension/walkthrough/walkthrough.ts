@@ -5,6 +5,14 @@ import { fileConfiguration } from '../launch/configuration';
 import type { Views } from '../views/index';
 import { TOURS, type Tour } from './tours';
 
+/** The editor reads walkthroughs only when one is first named, and would show its own in place of ours that once. */
+export async function showWalkthrough({ id }: vscode.Extension<unknown>): Promise<void> {
+  const walkthrough = `${id}#firstBugs`;
+  // It is refused, as there is no such step, but it makes the editor read them.
+  await Promise.allSettled([vscode.commands.executeCommand('welcome.markStepIncomplete', walkthrough)]);
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', walkthrough);
+}
+
 /** A folder with an unedited copy of an example. One that the user has changed is left as it is. */
 function copyOf(context: vscode.ExtensionContext, name: string): string {
   const files = [`${name}.cu`, `${name}.ptx`];

@@ -114,6 +114,8 @@ describe('the requests behind the views', () => {
     );
     await editor.go('warpstep/focus', { lane: 5 });
     assert.deepEqual(texts(await buffer('own')), ['5', '-5']);
+    assert.deepEqual((await buffer('wide', { shape: '*, 2 * t' })).layout.shape, [6, 10]);
+    await assert.rejects(buffer('wide', { shape: 'own[1]' }), /not a shape/);
     assert.deepEqual(texts(await buffer('corners', { type: 'u32', shape: '*, 1' })).slice(0, 2), [
       `${0x3f800000}`,
       `${0x40000000}`,

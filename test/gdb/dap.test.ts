@@ -42,6 +42,8 @@ describe('host code through DAP', () => {
     const window = { first: 0, count: 4 };
     const request = { id: 1, expression: 'device', rows: { first: 0, count: 1 }, columns: window };
     assert.equal((await editor.ask('warpstep/buffer', request)).layout.count, 4);
+    const { buffers } = await editor.ask('warpstep/buffers');
+    assert.deepEqual(buffers[0], { name: 'device', typeName: 'float *' });
     await assert.rejects(editor.print('sum = 1', 'hover'), /assignment/);
     await assert.rejects(editor.print('square(2)'), /cannot call/);
     await assert.rejects(editor.print('sum"\n-gdb-exit'));

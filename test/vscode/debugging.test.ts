@@ -83,6 +83,15 @@ describe('VS Code', function () {
     await editor.sees('.markers-panel .monaco-list-row', 'out[1000] is one past');
     await editor.sees('.markers-panel .monaco-list-row', 'allocated here');
     await editor.screenshot('problems');
+
+    // No file is active while a view has the keyboard.
+    await editor.command('warpstep: Show Lanes');
+    await editor.command('Debug: Stop');
+    await editor.sessionEnds();
+    await editor.find('.tab', 'Lanes').click();
+    await editor.sees('.editor-group-container.active .tab', 'Lanes');
+    await editor.page.keyboard.press('F5');
+    await editor.sees('.exception-widget', 'invalid-access');
   });
 
   it('saves the file and passes breakpoints by, from the Run button', async () => {

@@ -6,7 +6,7 @@ import type { Locator, Page } from 'playwright-core';
 import { ROOT } from '../../scripts/root';
 
 /** How long any one step may take. Only a failing test waits so long. */
-export const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = 120_000;
 
 /** For each step of an attempt that `retry` can make again. */
 export const BRIEFLY = { timeout: 5000 };

@@ -84,9 +84,8 @@ describe('VS Code, with the views', function () {
   async function tour(step: string, action: string): Promise<void> {
     await run('View: Close All Editors');
     await editor.becomes(() => editor.page.locator('.tab').count(), 0);
-    // For its first seconds, the editor knows no extension's walkthrough and shows its own.
+    await run('warpstep: Get Started with Examples');
     const button = await editor.retry(async () => {
-      await run('warpstep: Get Started with Examples');
       const entry = await editor.sees('.getting-started-step', step, BRIEFLY);
       if ((await entry.getAttribute('aria-expanded', BRIEFLY)) !== 'true') await entry.click(BRIEFLY);
       await entry.getByText(action).click({ trial: true, ...BRIEFLY });
@@ -261,7 +260,7 @@ describe('VS Code, with the views', function () {
     const out = await view('out');
     await moves(out, 'Control+End', '.selected', `out[${2 ** 24 - 1}] = -1`);
     await out.getByLabel('Type').selectOption('u16');
-    await out.getByLabel('Shape').fill('*, 2');
+    await out.getByLabel('Shape').fill('*, count - 1021');
     await moves(out, 'Control+Home', '.selected', 'out[0][0] = 65535');
     await out.getByRole('grid').evaluate((grid) => (grid.scrollTop = grid.scrollHeight));
     await reads(out.locator('tbody th').last(), [`[${2 ** 24 - 1}]`]);

@@ -11,7 +11,7 @@ import { cellOf, indicesOf } from './cells';
 import { layoutOf, parseShape } from './layout';
 import { Picture } from './picture';
 import { subscripts, type BufferChoice, type BufferPage, type BufferRequest, type Layout } from './protocol';
-import { findRegion, type Region } from './region';
+import { findRegion, lookUp, type Region } from './region';
 
 /** A choice, as it stands at one stop. */
 interface Shown {
@@ -22,10 +22,10 @@ interface Shown {
   readonly layout: Layout;
 }
 
-function shapeOf({ item, size }: Region, type: ElementType, text: string | undefined): number[] {
+function shapeOf(stop: Stop, { item, size, frame }: Region, type: ElementType, text: string | undefined): number[] {
   const available = Math.floor(size / type.bytes);
   if (available === 0) throw new UserError(`There are only ${size} bytes here, too few for one ${type.name}.`);
-  if (text?.trim()) return parseShape(text, available);
+  if (text?.trim()) return parseShape(text, available, (length) => lookUp(stop, frame, length).value.text());
   const items = Math.floor(available / countOf(item.lengths));
   return type.bytes === item.type.bytes && items > 0 && items < Infinity ? [items, ...item.lengths] : [available];
 }
@@ -102,7 +102,7 @@ export class BufferView {
   private show(stop: Stop, frame: StackFrame, { expression: name, type: typeName, shape }: BufferChoice): Shown {
     const region = (this.region = findRegion(stop, frame, name, this.region));
     const type = typeName ? elementType(typeName) : region.item.type;
-    return { stop, name, region, type, layout: layoutOf(shapeOf(region, type, shape), type) };
+    return { stop, name, region, type, layout: layoutOf(shapeOf(stop, region, type, shape), type) };
   }
 
   private picture({ stop, region, type, layout }: Shown): Picture {

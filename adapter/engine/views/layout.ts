@@ -2,7 +2,7 @@ import { UserError } from '../../errors';
 import { ELEMENT_TYPES, elementType, type ElementType } from '../../host/kernel/elements';
 import { countOf } from '../../host/kernel/npy';
 import type { Type } from '../../symbols/index';
-import type { Layout } from './protocol';
+import { SHAPE_NAME, type Layout } from './protocol';
 
 /** Tiles along each side of the heat map. */
 const MOST_TILES = 256;
@@ -33,12 +33,14 @@ export function declaredAs(type: Type): Declared {
   return { type: element, lengths: type.size > element.bytes ? [type.size / element.bytes] : [] };
 }
 
-/** `available` counts elements. A `*` takes as many as fit. */
-export function parseShape(text: string, available: number): number[] {
-  const words = text.split(/[\s,x×()[\]]+/).filter(Boolean);
+/** `available` counts elements. A `*` takes as many as fit. With names in it, it is expressions between commas. */
+export function parseShape(text: string, available: number, evaluate: (expression: string) => string): number[] {
+  const words = SHAPE_NAME.test(text)
+    ? text.split(',').map((part) => (part.trim() === '*' ? '*' : evaluate(part)))
+    : text.split(/[\s,x×()[\]]+/).filter(Boolean);
   const open = words.filter((word) => word === '*').length;
   if (words.length === 0 || open > 1 || !words.every((word) => /^([1-9]\d*|\*)$/.test(word))) {
-    throw new UserError(`"${text}" is not a shape. Give lengths such as 64, 64. One of them may be *.`);
+    throw new UserError(`"${text}" is not a shape. Give lengths such as 64, 64 or h, w. One of them may be *.`);
   }
   const fixed = countOf(words.filter((word) => word !== '*').map(Number));
   if (fixed > available) throw new UserError(`The shape ${text} needs ${fixed} elements, but there are ${available}.`);

@@ -147,3 +147,6 @@ export function coordinates(index: number, lengths: readonly number[]): number[]
     return at;
   });
 }
+
+/** Finds a name in a shape. An `x` is none, since it stands between lengths. */
+export const SHAPE_NAME = /[a-wyz_]/i;

@@ -84,7 +84,7 @@ function allocations(stop: Stop, frame: StackFrame): Value[] {
 }
 
 /** In the chosen frame, or else in the nearest of the stack that knows the names, or else as an allocation's name. */
-function lookUp(stop: Stop, chosen: StackFrame, expression: string): { frame: StackFrame; value: Value } {
+export function lookUp(stop: Stop, chosen: StackFrame, expression: string): { frame: StackFrame; value: Value } {
   let failure: ExpressionError | undefined;
   for (const frame of [chosen, ...stop.stack()]) {
     try {
@@ -113,11 +113,13 @@ export function findRegion(stop: Stop, chosen: StackFrame, expression: string, k
 export function bufferNames(stop: Stop, frame: StackFrame): { name: string; typeName: string }[] {
   const viewpoint = stop.program.viewpoint(frame);
   const variables = [
-    ...(frame.code ? [...frame.code.locals(), ...frame.code.variables('shared')] : []),
+    ...(frame.code ? [...frame.code.locals(), ...frame.code.variables('shared')] : (frame.host?.locals() ?? [])),
     ...viewpoint.variables('global'),
     ...viewpoint.variables('const'),
   ].map((value) => ({ value, name: value.expression }));
-  const all = [...variables, ...allocations(stop, frame).map((value) => ({ value, name: value.name }))];
+  const reached = new Set(variables.map(({ value }) => value.pointsTo));
+  const others = allocations(stop, frame).filter(({ memory }) => !reached.has(memory?.address));
+  const all = [...variables, ...others.map((value) => ({ value, name: value.name }))];
   const found = new Map<string, string>();
   for (const { name, value } of all) {
     const isBuffer = value.storage && value.indexed && value.childCount > 0;

@@ -1,10 +1,16 @@
-import { subscripts, type BufferPage, type HeatMap, type Layout } from '../../../adapter/engine/views/protocol';
+import {
+  SHAPE_NAME,
+  subscripts,
+  type BufferPage,
+  type HeatMap,
+  type Layout,
+} from '../../../adapter/engine/views/protocol';
 import { button, cellElement, counted, element, remarksOn, rememberFocus } from './dom';
 import { Grid } from './grid';
 import { HeatMapView } from './heat-map';
 import { Link, type State } from './link';
 
-type Answer = BufferPage & { readonly view: number };
+type Answer = BufferPage & { readonly view: number; readonly shape?: string };
 
 const NOTES = { none: 'The program is not stopped. This view follows the next run.', running: 'Running…', stopped: '' };
 const TALLIES = {
@@ -43,9 +49,16 @@ class BufferView {
   private readonly selected = element('span', { className: 'selected' });
   private readonly type = element('select', { onchange: () => this.choose({ type: this.type.value }) });
   private readonly shape = element('input', {
-    title: 'Lengths such as 64, 64. One may be *. Leave it empty for the declared shape.',
+    title: 'Lengths such as 64, 64 or h, w. One may be *. Leave it empty for the declared shape.',
     onchange: () => this.choose({ ...this.choice, shape: this.shape.value }),
   });
+  private readonly tools = element(
+    'div',
+    { className: 'tools', hidden: true },
+    element('label', {}, 'Type', this.type),
+    element('label', {}, 'Shape', this.shape),
+    button('Save as .npy…', () => this.link.act('save', this.choice)),
+  );
   private readonly watch = button('', () => this.link.act('watch', this.cell));
   private readonly content = element(
     'main',
@@ -63,14 +76,7 @@ class BufferView {
 
   constructor() {
     this.grid.root.classList.add('uniform');
-    const tools = [element('label', {}, 'Type', this.type), element('label', {}, 'Shape', this.shape)];
-    const save = button('Save as .npy…', () => this.link.act('save', this.choice));
-    document.body.append(
-      element('header', {}, this.name, this.where),
-      element('div', { className: 'tools' }, ...tools, save),
-      this.note,
-      this.content,
-    );
+    document.body.append(element('header', {}, this.name, this.where), this.tools, this.note, this.content);
   }
 
   changed({ activity }: State): void {
@@ -87,7 +93,10 @@ class BufferView {
     const { layout, cells, firstRow, firstColumn, heat } = page;
     this.page = page;
     this.note.textContent = '';
-    this.content.hidden = this.content.inert = false;
+    this.tools.hidden = this.content.hidden = this.content.inert = false;
+    // The names in a shape may mean nothing at the next stop.
+    if (page.shape === this.choice.shape && SHAPE_NAME.test(page.shape ?? ''))
+      this.choice.shape = layout.shape.join(', ');
     if (heat) this.showOverview(page, heat);
     const rows = cells.map((row, i) =>
       element('tr', {}, element('th', {}, rowName(firstRow + i, layout)), ...row.map(cellElement)),

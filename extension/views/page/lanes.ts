@@ -47,7 +47,7 @@ class LanesView {
   );
 
   constructor() {
-    document.body.append(this.note, this.content);
+    document.body.append(this.content, this.note);
   }
 
   changed({ activity, map }: State): void {
