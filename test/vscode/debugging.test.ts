@@ -88,6 +88,7 @@ describe('VS Code', function () {
     await editor.command('warpstep: Show Lanes');
     await editor.command('Debug: Stop');
     await editor.sessionEnds();
+    await editor.page.locator('.exception-widget').waitFor({ state: 'detached' });
     await editor.find('.tab', 'Lanes').click();
     await editor.sees('.editor-group-container.active .tab', 'Lanes');
     await editor.page.keyboard.press('F5');

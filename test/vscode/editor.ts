@@ -62,7 +62,9 @@ export class Editor {
     const entry = await this.retry(async () => {
       await this.page.keyboard.press('F1');
       await this.input.fill(text, BRIEFLY);
-      return this.sees('.quick-input-list .label-name', exactly(label), BRIEFLY);
+      // A list that has yet to be filtered has no highlights, and its rows are about to change. A line number gets none.
+      const rows = `.quick-input-list .label-name${text.startsWith(':') ? '' : ':has(.highlight)'}`;
+      return this.sees(rows, exactly(label), BRIEFLY);
     });
     await entry.click();
   }
