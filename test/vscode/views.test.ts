@@ -250,6 +250,7 @@ describe('VS Code, with the views', function () {
   it('reaches the last of 1,024 threads and of 16 million elements', async () => {
     await launch('Squares');
     await focusIs('block (0,0,0) thread (0,0,0)');
+    await run('warpstep: Show Lanes');
     const lanes = await view('squares');
     await lanes.getByLabel('Rows').selectOption('block');
     await moves(lanes, 'Control+End', 'tbody th', '1023');
