@@ -5,13 +5,22 @@ import { CELL, IN_FLIGHT } from './records';
 import type { ShadowPool } from './shadow-pool';
 import type { CheckedAccess, CheckedBlock, CheckedHeap, CheckedWarp } from './subjects';
 
-/** The destinations and sizes of the copies in one group. */
-type Copies = [number, number][];
+interface Copy {
+  readonly physical: number;
+  readonly bytes: number;
+  readonly group: number;
+}
+
+class ThreadCopies {
+  /** Oldest first. */
+  readonly pending: Copy[] = [];
+  /** The number of the group that is still open. */
+  open = 0;
+}
 
 /** A `cp.async` is made at once, but its write is ordered before nothing until its thread has waited for it. */
 export class AsyncCopies {
-  /** For each thread its groups, oldest first. The last is still open. */
-  private readonly blocks = new Map<CheckedBlock, (Copies[] | undefined)[]>();
+  private readonly blocks = new Map<CheckedBlock, (ThreadCopies | undefined)[]>();
 
   constructor(
     private readonly heap: CheckedHeap,
@@ -19,42 +28,47 @@ export class AsyncCopies {
   ) {}
 
   start({ warp, lanes, displacement }: CheckedAccess, bytes: number): void {
+    const threads = this.threadsOf(warp.block);
     for (const lane of lanesOf(lanes)) {
-      this.groupsOf(warp, lane)
-        .at(-1)!
-        .push([(this.heap.word(ROWS.address + 4 * lane) + displacement) >>> 0, bytes]);
+      const { pending, open } = (threads[32 * warp.index + lane] ??= new ThreadCopies());
+      pending.push({ physical: (this.heap.word(ROWS.address + 4 * lane) + displacement) >>> 0, bytes, group: open });
     }
   }
 
   control(warp: CheckedWarp, lanes: number, { opcode, operands: [count] }: Instruction): void {
+    const threads = this.threadsOf(warp.block);
+    const closes = !opcode.includes('wait_group');
+    const spared = opcode.includes('commit') ? Infinity : count?.kind === 'integer' ? Number(count.value) : 0;
     for (const lane of lanesOf(lanes)) {
-      const groups = this.groupsOf(warp, lane);
-      if (!opcode.includes('wait_group')) groups.push([]);
-      const spared = opcode.includes('commit') ? Infinity : count?.kind === 'integer' ? Number(count.value) : 0;
-      this.complete(groups.splice(0, Math.max(groups.length - 1 - spared, 0)));
+      const thread = threads[32 * warp.index + lane];
+      if (!thread) continue;
+      if (closes) thread.open++;
+      this.complete(thread, thread.open - spared);
     }
   }
 
   anyIn(block: CheckedBlock): boolean {
-    return this.blocks.get(block)?.some((groups) => groups?.some((copies) => copies.length > 0)) ?? false;
+    return this.blocks.get(block)?.some((thread) => thread?.pending.length) ?? false;
   }
 
   endBlock(block: CheckedBlock): void {
-    for (const groups of this.blocks.get(block) ?? []) this.complete(groups ?? []);
+    for (const thread of this.blocks.get(block) ?? []) if (thread) this.complete(thread, Infinity);
     this.blocks.delete(block);
   }
 
-  private complete(groups: readonly Copies[]): void {
+  /** Completes the groups before some number. */
+  private complete({ pending }: ThreadCopies, end: number): void {
     const { heap } = this;
-    for (const [physical, bytes] of groups.flat()) {
+    while (pending.length > 0 && pending[0].group < end) {
+      const { physical, bytes } = pending.shift()!;
       for (const cell of this.pool.cellsOf(physical, bytes)) {
         if (heap.word(cell + CELL.write) === IN_FLIGHT) heap.setWord(cell + CELL.write, heap.word(STATE.epoch));
       }
     }
   }
 
-  private groupsOf({ block, index }: CheckedWarp, lane: number): Copies[] {
+  private threadsOf(block: CheckedBlock): (ThreadCopies | undefined)[] {
     if (!this.blocks.has(block)) this.blocks.set(block, []);
-    return (this.blocks.get(block)![32 * index + lane] ??= [[]]);
+    return this.blocks.get(block)!;
   }
 }

@@ -40,11 +40,10 @@ export class Clock {
 
   /** An epoch after the given one, before which the accesses of one of the actors are known now, or zero. */
   knows(actors: readonly number[], epoch: number): number {
-    const seen = new Map<Clock, number>([[this, Infinity]]);
+    const own = this.direct(actors, Infinity);
+    if (own > epoch) return own;
+    const seen = new Map<Clock, number>().set(this, Infinity);
     const queue: [Clock, number][] = [[this, Infinity]];
-    const direct = (clock: Clock, version: number): number =>
-      actors.reduce((most, actor) => Math.max(most, valueAt(clock.facts.get(actor), version)), 0);
-    if (direct(this, Infinity) > epoch) return direct(this, Infinity);
     let steps = 0;
     for (const [clock, version] of queue) {
       for (const [other, history] of clock.links) {
@@ -52,11 +51,19 @@ export class Clock {
         const reached = valueAt(history, version);
         // A clock cannot have known of what came after it.
         if (reached <= epoch || reached <= (seen.get(other) ?? 0)) continue;
-        if (direct(other, reached) > epoch) return direct(other, reached);
+        const known = other.direct(actors, reached);
+        if (known > epoch) return known;
         seen.set(other, reached);
         queue.push([other, reached]);
       }
     }
     return 0;
+  }
+
+  /** The latest epoch of any of the actors that it knew at some version, without following links. */
+  private direct(actors: readonly number[], version: number): number {
+    let most = 0;
+    for (const actor of actors) most = Math.max(most, valueAt(this.facts.get(actor), version));
+    return most;
   }
 }

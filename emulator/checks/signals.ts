@@ -6,7 +6,7 @@ import type { Site } from './sites';
 import type { CheckedAccess, CheckedBlock, CheckedHeap, CheckedWarp } from './subjects';
 
 type Scope = 'block' | 'device';
-const scopesWithin = (scope: Scope): Scope[] => (scope === 'block' ? ['block'] : ['block', 'device']);
+const SCOPES_WITHIN: Readonly<Record<Scope, readonly Scope[]>> = { block: ['block'], device: ['block', 'device'] };
 
 /** A thread's last compare-and-swap, in case it took a lock. */
 interface Swap {
@@ -41,6 +41,10 @@ class BlockSignals {
   readonly threads: (ThreadSignals | undefined)[] = [];
   /** By physical address, and for a barrier that counts threads by its number. */
   readonly clocks = new Map<number, Clock>();
+
+  threadOf(warp: CheckedWarp, lane: number): ThreadSignals {
+    return (this.threads[32 * warp.index + lane] ??= new ThreadSignals());
+  }
 }
 
 /**
@@ -65,17 +69,15 @@ export class Signals {
   fence(warp: CheckedWarp, lanes: number, scope: Scope): void {
     this.heap.setWord(warp.address + WARP.fenced, 1);
     this.order.fence(warp);
-    const { warps } = this.blockOf(warp);
+    const block = this.blockOf(warp);
+    const { warps } = block;
     if (!warps.has(warp)) warps.set(warp, new WarpSignals());
     const ofWarp = warps.get(warp)!.fenced;
     for (const lane of lanesOf(lanes)) {
-      const { fenced, swap } = this.threadOf(warp, lane);
-      for (const each of scopesWithin(scope)) {
-        const offered = swap && swap.fences[each]++ === 0 && swap.offered[each];
-        if (offered) this.order.acquire(warp, lane, offered, swap.epoch);
-      }
-      const known = this.order.knowledge(warp, lane);
-      for (const each of scopesWithin(scope)) fenced[each] = ofWarp[each] = known;
+      const { fenced, swap } = block.threadOf(warp, lane);
+      if (swap) this.guard(warp, lane, swap, scope);
+      fenced.block = ofWarp.block = this.order.knowledge(warp, lane);
+      if (scope === 'device') fenced.device = ofWarp.device = fenced.block;
     }
   }
 
@@ -96,16 +98,18 @@ export class Signals {
 
   access({ warp, lanes, displacement }: CheckedAccess, site: Site, reads: boolean, writes: boolean): void {
     const { heap, order } = this;
+    const block = this.blockOf(warp);
     const isSwap = site.opcode.includes('.cas.');
+    const acquires = reads && (!isSwap || site.acquires) && !site.opcode.startsWith('red');
     for (const lane of lanesOf(lanes)) {
       const address = (heap.word(ROWS.address + 4 * lane) + displacement) >>> 0;
-      const thread = this.threadOf(warp, lane);
+      const thread = block.threadOf(warp, lane);
       const epoch = order.advance();
       const offered = {
-        block: this.clocksOf(warp, 'block').get(address),
+        block: block.clocks.get(address),
         device: site.scope === 'device' ? this.deviceClocks.get(address) : undefined,
       };
-      if (reads && (!isSwap || site.acquires) && !site.opcode.startsWith('red')) {
+      if (acquires) {
         for (const clock of [offered.block, offered.device]) if (clock) order.acquire(warp, lane, clock, epoch);
       }
       if (reads && site.loop === 'waiting') thread.awaited = { address, epoch };
@@ -142,18 +146,26 @@ export class Signals {
       this.order.acquire(warp, lane, this.clockFor(warp, 'block', barrier), this.order.epoch);
   }
 
+  /** The first fence after a compare-and-swap acquires what that was offered. */
+  private guard(warp: CheckedWarp, lane: number, swap: Swap, scope: Scope): void {
+    for (const each of SCOPES_WITHIN[scope]) {
+      const offered = swap.fences[each]++ === 0 && swap.offered[each];
+      if (offered) this.order.acquire(warp, lane, offered, swap.epoch);
+    }
+  }
+
   private relay(warp: CheckedWarp, { fenced }: WarpSignals, relayed: Relayed): void {
-    for (const scope of scopesWithin('device'))
+    for (const scope of SCOPES_WITHIN.device)
       if (fenced[scope]) this.order.releaseWarp(warp, fenced[scope], (relayed[scope] ??= new Clock()));
   }
 
   private release(warp: CheckedWarp, lane: number, address: number, site: Site): void {
     const { heap, order } = this;
-    const { fenced, swap } = this.threadOf(warp, lane);
     const block = this.blockOf(warp);
+    const { fenced, swap } = block.threadOf(warp, lane);
     const stored = heap.word(ROWS.data + (site.opcode.includes('.cas.') ? ROW : 0) + 4 * lane);
     const unlocks = swap?.address === address && swap.expected === stored && /^st|\.(?:exch|cas)\./.test(site.opcode);
-    for (const scope of scopesWithin(site.scope!)) {
+    for (const scope of SCOPES_WITHIN[site.scope!]) {
       const known = site.releases ? order.knowledge(warp, lane) : fenced[scope];
       // With no fence after taking the lock, what followed could have happened before it, and the lock does not cover it.
       const unguarded = unlocks && swap.fences[scope] < (site.releases ? 1 : 2);
@@ -166,21 +178,13 @@ export class Signals {
   }
 
   private clockFor(warp: CheckedWarp, scope: Scope, key: number): Clock {
-    const clocks = this.clocksOf(warp, scope);
+    const clocks = scope === 'device' ? this.deviceClocks : this.blockOf(warp).clocks;
     if (!clocks.has(key)) clocks.set(key, new Clock());
     return clocks.get(key)!;
-  }
-
-  private clocksOf(warp: CheckedWarp, scope: Scope): Map<number, Clock> {
-    return scope === 'device' ? this.deviceClocks : this.blockOf(warp).clocks;
   }
 
   private blockOf({ block }: CheckedWarp): BlockSignals {
     if (!this.blocks.has(block)) this.blocks.set(block, new BlockSignals());
     return this.blocks.get(block)!;
-  }
-
-  private threadOf(warp: CheckedWarp, lane: number): ThreadSignals {
-    return (this.blockOf(warp).threads[32 * warp.index + lane] ??= new ThreadSignals());
   }
 }
