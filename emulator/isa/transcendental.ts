@@ -23,15 +23,20 @@ function nearestWhole(x: Float): [Float, Word] {
   return [sum.sub(constant), sum.bits.low];
 }
 
-function exp2(argument: Float): Float {
-  const x = argument.clamp(-160, 160);
-  const [whole, low] = nearestWhole(x);
-  const power = (exponent: Word): Float => single(exponent.add(127).shl(23));
-  // The scale comes in two steps, since 2 to that power may be beyond an f32.
-  const half = low.shr(1);
-  return series(x.sub(whole), 8, (i) => Math.LN2 ** i / factorial(i))
-    .mul(power(half))
-    .mul(power(low.sub(half)));
+/** 2 to a whole power that an f32 holds. Only the low nine bits of it count. */
+const powerOfTwo = (exponent: Word): Float => single(exponent.add(127).shl(23));
+
+/** 2 to a power, as a factor near 1 and the whole power that is left. */
+function splitPower(x: Float): [Float, Word] {
+  const [whole, exponent] = nearestWhole(x);
+  return [series(x.sub(whole), 8, (i) => Math.LN2 ** i / factorial(i)), exponent];
+}
+
+/** The scale comes in two steps, since it may be beyond an f32. */
+function exp2(x: Float): Float {
+  const [factor, exponent] = splitPower(x.clamp(-160, 160));
+  const half = exponent.shr(1);
+  return factor.mul(powerOfTwo(half)).mul(powerOfTwo(exponent.sub(half)));
 }
 
 function log2(x: Float): Float {
@@ -68,7 +73,8 @@ function sine(x: Float, quarters: number): Float {
 
 /** Near zero the quotient would lose its digits, and from 10 on it is 1. */
 function tanh(x: Float): Float {
-  const square = exp2(x.clamp(-10, 10).mul(2 * Math.LOG2E));
+  const [factor, exponent] = splitPower(x.clamp(-10, 10).mul(2 * Math.LOG2E));
+  const square = factor.mul(powerOfTwo(exponent));
   const nearZero = series(x.mul(x), 3, (power) => [1, -1 / 3, 2 / 15][power]).mul(x);
   return x.ifBelow(0.125, nearZero, square.sub(1).div(square.add(1)));
 }

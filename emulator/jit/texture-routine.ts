@@ -43,12 +43,15 @@ class ReturningFlow extends ControlFlow {
 export class TextureRoutine extends DataEmitter implements TextureUnit {
   readonly placement = PLACEMENT_WORDS;
   readonly operands: readonly Word[];
+  private readonly takesPart: Word;
   private nextRow = TEXTURE.kept;
 
   constructor(
     caller: RegionContext,
     pc: number,
     readonly mode: TextureMode,
+    /** Whether it may be called for fewer than all lanes. */
+    masked: boolean,
     operandCount: number,
     private readonly rejected: Reject,
   ) {
@@ -56,11 +59,12 @@ export class TextureRoutine extends DataEmitter implements TextureUnit {
     const checking = caller.checking && { ...caller.checking, shadows: caller.checking.shadows.another() };
     super(
       { ...caller, locals, flow: new ReturningFlow(locals), footprints: undefined, checking },
-      new Block(pc, locals, true, checking?.shadows),
+      new Block(pc, locals, masked, checking?.shadows),
     );
     this.pc = pc;
+    this.takesPart = masked ? TAKES_PART : Word.of(-1);
     // Shadows are computed in all running lanes, so the mask of the call is not enough to keep others out of a finding.
-    if (checking) this.guard = () => TAKES_PART;
+    if (checking) this.guard = () => this.takesPart;
     this.operands = rowsFrom(TEXTURE.operands, operandCount);
   }
 
@@ -86,7 +90,7 @@ export class TextureRoutine extends DataEmitter implements TextureUnit {
     // Lanes with another object have their results in the same rows.
     rowsFrom(TEXTURE.results, TEXTURE_RESULTS).forEach((old, i) => {
       const cell: Cell = { base: 'fixed', offset: TEXTURE.results + ROW * i };
-      this.block.write(cell, TAKES_PART.select(results[i] ?? 0, old), 'scratch');
+      this.block.write(cell, this.takesPart.select(results[i] ?? 0, old), 'scratch');
     });
     this.block.add(0);
     const prologue = [lanes.set(wasm.parameters[0]), bases.warp.set(load(STATE.warp))];

@@ -1,4 +1,4 @@
-import { lanesOf, lowestLane } from '../isa/lanes';
+import { ALL_LANES, lanesOf, lowestLane } from '../isa/lanes';
 import { TEXTURE_RESULTS, type Texture, type TextureMode, type TextureOperation } from '../isa/texture/model';
 import type { RegionContext } from './data-emitter';
 import { ROW, TEXTURE } from './state';
@@ -21,7 +21,8 @@ export interface TextureRuntime {
 export class TextureSite {
   /** For generated code: the function of the lanes that returns an exit or zero. */
   readonly run: Callable;
-  private readonly routines = new Map<TextureMode, Callable>();
+  /** For the whole warp, and for some lanes. */
+  private readonly routines = [0, 1].map(() => new Map<TextureMode, Callable>());
   private readonly cache: TextureCache;
   private readonly table: WebAssembly.Table;
 
@@ -32,12 +33,13 @@ export class TextureSite {
     private readonly operandCount: number,
   ) {
     this.cache = region.textures.cache();
-    this.table = new WebAssembly.Table({ element: 'anyfunc', initial: MODE_SLOTS }, this.cache.missing);
+    this.table = new WebAssembly.Table({ element: 'anyfunc', initial: 2 * MODE_SLOTS }, this.cache.missing);
     const wasm = new WasmFunction(1);
     const [[lanes], status] = [wasm.parameters, wasm.local()];
+    const index = op('i32.add', op('i32.shl', wasm.call(this.cache.select, [lanes]), 1), op('i32.ne', lanes, ALL_LANES));
     this.run = wasm.instantiate(`site ${pc}`, region.textures.heap.memory, [
       when(op('i32.eqz', lanes), op('return', 0)),
-      status.set([lanes, wasm.callIndirect(this.table, wasm.call(this.cache.select, [lanes]))]),
+      status.set([lanes, wasm.callIndirect(this.table, index)]),
       when(op('i32.eq', status, MISSED), status.set(wasm.call((all) => this.byObject(all), [lanes]))),
       status,
     ]);
@@ -58,7 +60,14 @@ export class TextureSite {
   private serve(lanes: number, handle: number, texture: Texture): number {
     const slot = this.cache.remember(handle, texture);
     this.cache.select(lanes);
-    return (this.routines.get(texture.mode) ?? this.compile(texture.mode, slot))(lanes);
+    const partial = Number(lanes !== ALL_LANES);
+    let routine = this.routines[partial].get(texture.mode);
+    if (!routine) {
+      routine = this.compile(texture.mode, partial === 1);
+      this.routines[partial].set(texture.mode, routine);
+      if (slot) this.table.set(2 * slot + partial, routine);
+    }
+    return routine(lanes);
   }
 
   private refuse(lanes: number, problem: string): number {
@@ -68,10 +77,10 @@ export class TextureSite {
     return textures.reject(lanes, this.pc, () => problem);
   }
 
-  private compile(mode: TextureMode, slot: number): Callable {
+  private compile(mode: TextureMode, masked: boolean): Callable {
     const { region, pc, operandCount, operation } = this;
     const { textures } = region;
-    const routine = new TextureRoutine(region, pc, mode, operandCount, (lanes, explain) =>
+    return new TextureRoutine(region, pc, mode, masked, operandCount, (lanes, explain) =>
       textures.reject(lanes, pc, () => {
         const [low, high] = this.handleOf(lanes);
         return explain(
@@ -80,9 +89,6 @@ export class TextureSite {
         );
       }),
     ).compile(operation, textures.heap.memory);
-    this.routines.set(mode, routine);
-    if (slot) this.table.set(slot, routine);
-    return routine;
   }
 
   private handleOf(lanes: number): number[] {

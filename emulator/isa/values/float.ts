@@ -77,8 +77,12 @@ export class Float {
   }
 
   /** A NaN in this value stays. */
-  clamp(lowest: Source, highest: Source): Float {
-    return this.apply('pmax', lowest).apply('pmin', highest);
+  clamp(lowest: number, highest: number): Float {
+    return this.apply('pmax', lowest).atMost(highest);
+  }
+
+  atMost(highest: Source): Float {
+    return this.apply('pmin', highest);
   }
 
   /** Orders -0 before +0, and gives NaN if either is. */

@@ -10,10 +10,8 @@ export type Fuse = (a: Float, b: Float, c: Float) => Float;
 const TINY = 2 ** -900;
 /** Its square lifts the least product of all, 2 ** -2148, to a value that an f64 holds. */
 const LIFT = 2 ** 540;
-/** Above this a sum with a product may overflow on the way to a result that does not. */
+/** A difference of two values above this may overflow. */
 const HUGE = 2 ** 900;
-/** An addend this large is not changed by a tiny product, and can still be lifted. */
-const DOMINANT = 2 ** -200;
 
 /** The term of the larger operand is exact, and the other never has the opposite sign. That holds for an overflow too. */
 export function ofSum(a: Float, b: Float, sum: Float): Float {
@@ -43,20 +41,16 @@ function twoSum(a: Float, b: Float): [Float, Float] {
   return [sum, a.sub(sum.sub(share)).add(b.sub(share))];
 }
 
-/** After Boldo and Muller's error of a fused multiply-add, which needs operands that are far from the ends of the range. */
+/**
+ * It is `a * b + step + rest`, where the last two are exactly `c - result`. Adding the first two rounds, which cannot
+ * change the sign of the whole. Nor can it give zero wrongly: a product that so nearly cancels leaves an exact sum.
+ */
 export function ofMultiplyAdd(a: Float, b: Float, c: Float, result: Float, fuse: Fuse): Float {
-  const unscaled = a.mul(b);
-  const scale = unscaled.ifBelow(TINY, LIFT, unscaled.ifBelow(HUGE, 1, 0.5));
-  const bound = unscaled.ifBelow(TINY, DOMINANT, Infinity);
-  const scaled = (value: Float): Float => value.clamp(bound.neg(), bound).mul(scale).mul(scale);
-  // Beside a huge product only the sign of a tiny addend counts, and halving must not lose it.
-  const addend = scaled(c).ifBelow(Number.MIN_VALUE, c, scaled(c));
-  const [x, y] = [a.mul(scale), b.mul(scale)];
-  const product = x.mul(y);
-  const [small, lost] = twoSum(addend, fuse(x, y, product.neg()));
-  const [large, rest] = twoSum(product, small);
-  const residual = large.sub(scaled(result)).add(rest).add(lost);
-  // Zero times an operand is NaN unless that is finite.
-  const overflow = a.mul(0).mul(b).mul(c).sub(result);
-  return result.ifBelow(Infinity, residual, overflow);
+  const product = a.mul(b);
+  const shrink = product.abs().atMost(c.abs()).ifBelow(HUGE, 1, 0.5);
+  const [step, rest] = twoSum(c.mul(shrink), result.neg().mul(shrink));
+  const lift = product.ifBelow(TINY, LIFT, 1);
+  const most = fuse(a.mul(shrink).mul(lift), b.mul(lift), step.mul(lift).mul(lift));
+  // After an overflow the step is an infinity of the right sign, and the rest is NaN.
+  return most.add(rest.zeroWhereNaN(rest).mul(lift).mul(lift));
 }
