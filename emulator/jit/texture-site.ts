@@ -36,7 +36,11 @@ export class TextureSite {
     this.table = new WebAssembly.Table({ element: 'anyfunc', initial: 2 * MODE_SLOTS }, this.cache.missing);
     const wasm = new WasmFunction(1);
     const [[lanes], status] = [wasm.parameters, wasm.local()];
-    const index = op('i32.add', op('i32.shl', wasm.call(this.cache.select, [lanes]), 1), op('i32.ne', lanes, ALL_LANES));
+    const index = op(
+      'i32.add',
+      op('i32.shl', wasm.call(this.cache.select, [lanes]), 1),
+      op('i32.ne', lanes, ALL_LANES),
+    );
     this.run = wasm.instantiate(`site ${pc}`, region.textures.heap.memory, [
       when(op('i32.eqz', lanes), op('return', 0)),
       status.set([lanes, wasm.callIndirect(this.table, index)]),
