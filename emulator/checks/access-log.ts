@@ -48,6 +48,10 @@ class AccessLog {
     this.heap.setWord(this.cursor, this.start);
   }
 
+  get clearing(): Code {
+    return store(this.cursor, this.start);
+  }
+
   /** The entries of the objects that it has items for. */
   entries(): Set<number> {
     const entries = new Set<number>();

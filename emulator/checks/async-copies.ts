@@ -47,6 +47,10 @@ export class AsyncCopies {
     }
   }
 
+  knows(block: CheckedBlock): boolean {
+    return this.blocks.has(block);
+  }
+
   anyIn(block: CheckedBlock): boolean {
     return this.blocks.get(block)?.some((thread) => thread?.pending.length) ?? false;
   }

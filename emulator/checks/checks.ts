@@ -3,12 +3,15 @@ import type { AccessForm } from '../jit/access-routine';
 import type { FunctionCode } from '../jit/function-code';
 import type { CheckHooks } from '../jit/instrumentation';
 import type { LocalUse } from '../jit/local-use';
+import type { RotaChecks } from '../jit/rota';
 import { STATE, WARP } from '../jit/state';
+import { load, when } from '../jit/wasm/code';
 import type { Callable } from '../jit/wasm/function';
 import type { Instruction } from '../ptx/syntax';
 import { AccessCheck, SITE_CACHE, type CheckCalls } from './access-check';
 import { AccessLogs } from './access-log';
 import type { PageCalls } from './cell-code';
+import { ORDER_CODE } from './happens-before';
 import { LaunchChecks, type DeviceChecks } from './launch-checks';
 import { META, SITE_FLAGS } from './records';
 import { ShadowPool } from './shadow-pool';
@@ -27,6 +30,7 @@ export class Checks implements CheckHooks, DeviceChecks {
   readonly logs: AccessLogs;
   readonly written: WrittenBytes;
   readonly syncWarp: Callable;
+  readonly rota: RotaChecks;
   sites = new Sites();
   private launch!: LaunchChecks;
   private readonly pages: PageCalls;
@@ -40,6 +44,9 @@ export class Checks implements CheckHooks, DeviceChecks {
     this.pool = new ShadowPool(machine.heap);
     this.pages = { table: this.pool.table, page: (physical, shift) => this.pool.entryFor(physical, shift) };
     this.logs = new AccessLogs(machine.heap, this.pages);
+    // A replay leaves the log alone.
+    const forget = when(load(STATE.findRaces), this.logs.shared.clearing);
+    this.rota = { barrier: [ORDER_CODE.barrier, forget], turn: [ORDER_CODE.turn, forget] };
     this.written = new WrittenBytes(machine.heap);
     this.siteCache = machine.heap.allocate(8 * SITE_CACHE, true)!;
     this.syncWarp = warpSyncRoutine(machine.heap.memory, (lanes, pc) => {

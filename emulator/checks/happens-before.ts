@@ -1,5 +1,6 @@
 import { lanesOf } from '../isa/lanes';
 import { STATE, WARP } from '../jit/state';
+import { increase, load, store } from '../jit/wasm/code';
 import { Clock } from './clock';
 import type { CheckedBlock, CheckedHeap, CheckedWarp } from './subjects';
 
@@ -28,6 +29,14 @@ class BlockOrder {
 }
 
 const ACTORS = { warp: 1024, block: 2047, each: 2048 } as const;
+
+const NEW_STRETCH = [increase(STATE.epoch, 1), store(STATE.barrierEpoch, load(STATE.epoch))];
+
+/** What `barrier` and `beginTurn` come to for a block that has acquired nothing. */
+export const ORDER_CODE = {
+  barrier: NEW_STRETCH,
+  turn: [NEW_STRETCH, store(STATE.turnEpoch, load(STATE.epoch)), store(STATE.knownSize, 0)],
+};
 
 /**
  * Which accesses are ordered before which. One counter, the epoch, stamps every access, and advances at every
@@ -65,6 +74,20 @@ export class HappensBefore {
     heap.setWord(STATE.barrierEpoch, this.blocks.get(block)!.barrier);
     heap.setWord(STATE.knownSize, 0);
     return resumes;
+  }
+
+  /** Generated code has begun a turn at each epoch, for blocks of ascending index that end with this one. */
+  skipped(block: CheckedBlock, epochs: Int32Array): void {
+    for (let i = 0; i < epochs.length; i++) {
+      this.turnStarts.push(epochs[i]);
+      this.turnBlocks.push(block.linearIndex + i + 1 - epochs.length);
+    }
+    this.blocks.set(block, new BlockOrder());
+    this.passedBarrier(block);
+  }
+
+  passedBarrier(block: CheckedBlock): void {
+    this.blocks.get(block)!.barrier = this.heap.word(STATE.barrierEpoch);
   }
 
   endBlock(block: CheckedBlock): void {

@@ -1,9 +1,7 @@
-import { RESERVED_SHARED } from '../isa/address-map';
 import type { Collective } from '../isa/emitter';
 import { lowestLane } from '../isa/lanes';
 import type { FunctionCode } from '../jit/function-code';
 import type { LocalUse } from '../jit/local-use';
-import { STATE, WARP } from '../jit/state';
 import type { AccessLogs } from './access-log';
 import { AsyncCopies } from './async-copies';
 import { Definedness } from './definedness';
@@ -31,8 +29,6 @@ export interface Arrival {
   readonly path: number;
 }
 
-const WARP_FIELDS = [WARP.tainted, WARP.fenced, WARP.acquired, WARP.exchanged, WARP.synced];
-
 /** The state of the checks for one launch, and the events that the scheduler tells them of. */
 export class LaunchChecks {
   readonly order: HappensBefore;
@@ -56,15 +52,20 @@ export class LaunchChecks {
     this.definedness = new Definedness(machine, written, sites, violations, localUse);
   }
 
-  /** Its shared memory is unwritten, except for the reserved part at the start. */
-  beginBlock({ warps }: CheckedBlock, shared: number, sharedBytes: number): void {
-    const { heap } = this.device.machine;
-    const plane = heap.word(STATE.plane) >>> 0;
-    heap.bytes
-      .fill(255, shared + plane, shared + plane + sharedBytes)
-      .fill(0, shared + plane, shared + plane + RESERVED_SHARED.size);
-    heap.bytes.fill(0, shared + 2 * plane, shared + 2 * plane + sharedBytes);
-    for (const { address } of warps) for (const field of WARP_FIELDS) heap.setWord(address + field, 0);
+  /** Whether its barriers and its end would change nothing but the epoch, so that generated code may see to them. */
+  isRegular(block: CheckedBlock): boolean {
+    return !this.signals.knows(block) && !this.copies.knows(block);
+  }
+
+  /** Generated code has started blocks, at these epochs. The last is running. */
+  skipped(block: CheckedBlock, epochs: Int32Array): void {
+    this.order.endBlock(this.running!);
+    this.order.skipped((this.running = block), epochs);
+  }
+
+  /** Generated code has let the block through one barrier or more. */
+  passedBarrier(block: CheckedBlock): void {
+    this.order.passedBarrier(block);
   }
 
   /** Before any warp runs. */

@@ -62,6 +62,10 @@ export class Signals {
     heap.setWord(STATE.released, 0);
   }
 
+  knows(block: CheckedBlock): boolean {
+    return this.blocks.has(block);
+  }
+
   endBlock(block: CheckedBlock): void {
     this.blocks.delete(block);
   }

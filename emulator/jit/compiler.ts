@@ -10,6 +10,7 @@ import { LocalUse } from './local-use';
 import { Locals } from './locals';
 import { RegionEmitter } from './region-emitter';
 import { REGION_SLOTS } from './register-use';
+import { blockStarter } from './rota';
 import { ShadowCode, ShadowCompiler } from './shadow-code';
 import { EXIT, PC_STEP, REGION_SHIFT, STATE, VARIANT, VARIANTS, WARP } from './state';
 import type { TextureRuntime } from './texture-site';
@@ -44,6 +45,8 @@ const indexOf = (pc: number, variant: number): number => VARIANTS * (pc >> REGIO
 /** Compiles regions when they are first needed, and runs them. */
 export class Compiler {
   readonly exchanges: Exchanges;
+  /** See `blockStarter`. */
+  readonly startBlock: Callable;
   private readonly dispatch: Callable;
   private readonly table = new WebAssembly.Table({ element: 'anyfunc', initial: 0 });
   private readonly missing: Callable;
@@ -59,7 +62,8 @@ export class Compiler {
       store(STATE.variant, stub.parameters[0]),
       EXIT.missing,
     ]);
-    this.dispatch = new Dispatcher().instantiate(runtime.memory, this.table);
+    this.startBlock = blockStarter(runtime.memory, runtime.checks !== undefined);
+    this.dispatch = new Dispatcher().instantiate(runtime.memory, this.table, this.startBlock, runtime.checks?.rota);
   }
 
   /** Makes room for every pc below this one. */

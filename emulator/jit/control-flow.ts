@@ -2,9 +2,21 @@ import type { Block } from './block';
 import type { FunctionCode } from './function-code';
 import type { Locals } from './locals';
 import { ACTIVITY, EXIT, PC_STEP, REGION_SHIFT, ROW, STATE, WARP } from './state';
-import { br, brIf, brTable, END, load, loop, op, open, store, when, type Code, type Label } from './wasm/code';
-
-const add = (offset: number, amount: number): Code => store(offset, op('i32.add', load(offset), amount));
+import {
+  br,
+  brIf,
+  brTable,
+  END,
+  increase,
+  load,
+  loop,
+  op,
+  open,
+  store,
+  when,
+  type Code,
+  type Label,
+} from './wasm/code';
 
 /** How control moves inside one region's function and out of it. */
 export class ControlFlow {
@@ -82,7 +94,7 @@ export class ControlFlow {
     // Lanes that are inside this same call, or have come back from it, are for the scheduler to place.
     const othersAreHere = op('i32.ge_u', pc + 1, this.locals.limit);
     return [
-      [add(STATE.frame, -frame.registerBytes), add(STATE.stack, -frame.localBytes), add(STATE.depth, 1)],
+      [increase(STATE.frame, -frame.registerBytes), increase(STATE.stack, -frame.localBytes), increase(STATE.depth, 1)],
       when(othersAreHere, this.exit(EXIT.switch, entry)),
       this.exit(EXIT.continue, entry),
     ];
@@ -92,7 +104,7 @@ export class ControlFlow {
     const { bases, lanes } = this.locals;
     return [
       this.selectReturnRow(1),
-      [add(STATE.frame, frame.registerBytes), add(STATE.stack, frame.localBytes), add(STATE.depth, -1)],
+      [increase(STATE.frame, frame.registerBytes), increase(STATE.stack, frame.localBytes), increase(STATE.depth, -1)],
       this.exit(EXIT.continue, load(0, op('i32.add', bases.target, op('i32.shl', op('i32.ctz', lanes), 2)))),
     ];
   }

@@ -1,7 +1,9 @@
 import { ALL_LANES } from '../isa/lanes';
+import { Rota, type RotaChecks } from './rota';
 import {
   ACTIVITY,
   EXIT,
+  GROUP_FIELDS,
   PARKED,
   PARKED_BYTES,
   PARKED_START,
@@ -11,10 +13,9 @@ import {
   VARIANT,
   VARIANTS,
 } from './state';
-import { block, br, brIf, load, loop, memory, op, store, when, type Code } from './wasm/code';
+import { block, br, brIf, load, loop, memory, op, store, when, type Code, type Label } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
-const FIELDS = ['pc', 'lanes', 'frame', 'stack', 'depth'] as const;
 const position = { pc: load(STATE.pc), depth: load(STATE.depth) };
 
 /** Among groups of which each is in a caller of the last, or in the same call, a deeper one is earlier. */
@@ -39,7 +40,12 @@ export class Dispatcher {
   private readonly cursor = this.wasm.local();
   private readonly mover = this.wasm.local();
 
-  instantiate(heap: WebAssembly.Memory, table: WebAssembly.Table): Callable {
+  instantiate(
+    heap: WebAssembly.Memory,
+    table: WebAssembly.Table,
+    startBlock: Callable,
+    checks: RotaChecks | undefined,
+  ): Callable {
     const { wasm, status } = this;
     const byLanes = op('select', VARIANT.full, VARIANT.masked, op('i32.eq', load(STATE.lanes), ALL_LANES));
     const variant = op('select', VARIANT.stepping, byLanes, wasm.parameters[0]);
@@ -48,11 +54,19 @@ export class Dispatcher {
     const outer = { pc: load(STATE.outerPc), depth: load(STATE.outerDepth) };
     const hasBudget = op('i32.gt_s', load(STATE.budget), 0);
     const next = entryAt(this.top);
+    const passTurn = (again: Label): Code => [
+      block((declined) => [
+        new Rota(wasm, startBlock, checks).pass(status, declined),
+        brIf(again, hasBudget),
+        op('return', EXIT.switch),
+      ]),
+      op('return', status),
+    ];
     return wasm.instantiate('dispatch', heap, [
       loop((again) => [
         when(
           status.tee([variant, wasm.callIndirect(table, index)]),
-          [when(op('i32.eqz', this.isPlainDivergence(hasBudget)), op('return', status)), this.diverge()],
+          [when(op('i32.eqz', this.isPlainDivergence(hasBudget)), passTurn(again)), this.diverge()],
           [
             brIf(again, op('i32.and', isBefore(position, limit), hasBudget)),
             when(op('i32.eqz', op('i32.and', hasBudget, load(STATE.mayPark))), op('return', EXIT.switch)),
@@ -102,7 +116,7 @@ export class Dispatcher {
       when(samePlace, [store(PARKED.lanes, op('i32.or', load(PARKED.lanes, cursor), lanes), cursor), br(done)]),
       mover.set(top),
       loop((again) => when(op('i32.ne', mover, cursor), [moveUp, mover.update('i32.sub', PARKED_BYTES), br(again)])),
-      FIELDS.map((field) =>
+      GROUP_FIELDS.map((field) =>
         store(
           PARKED_BYTES + PARKED[field],
           field === 'pc' ? pc : field === 'lanes' ? lanes : load(STATE[field]),
@@ -117,7 +131,7 @@ export class Dispatcher {
     const { top } = this;
     return [
       top.set(load(STATE.parked)),
-      FIELDS.map((field) => store(STATE[field], load(PARKED[field], top))),
+      GROUP_FIELDS.map((field) => store(STATE[field], load(PARKED[field], top))),
       store(STATE.parked, top.tee(op('i32.sub', top, PARKED_BYTES))),
     ];
   }

@@ -3,6 +3,7 @@ import type { Instruction } from '../ptx/syntax';
 import type { AccessForm } from './access-routine';
 import type { LocalUse } from './local-use';
 import type { RegionEmitter } from './region-emitter';
+import type { RotaChecks } from './rota';
 import { isTainted, type ShadowCode } from './shadow-code';
 import { ROW, ROWS, STATE } from './state';
 import { brIf, load, loop, memory, op, splat, when, type Code } from './wasm/code';
@@ -18,6 +19,7 @@ export interface CheckHooks {
   readonly fence: (lanes: number, pc: number) => number;
   /** The function of `(lanes, pc)` for lanes that have come into step. */
   readonly syncWarp: Callable;
+  readonly rota: RotaChecks;
 }
 
 /** The parts of a region's compilation that exist only when checks are on. */

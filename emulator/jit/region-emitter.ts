@@ -158,7 +158,9 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     this.handOver(operands);
     if (request.kind === 'collective')
       this.block.add(meetIfConverged(this.region, this.block, this.pc, request, operands));
-    this.leave(this.region.flow.exit(EXIT.request, this.pc));
+    const syncs = request.kind === 'barrier' && request.waits && !request.reduces;
+    const isPlain = syncs && operands.every(({ constant }) => constant === 0);
+    this.leave(this.region.flow.exit(isPlain ? EXIT.barrier : EXIT.request, this.pc));
     this.startBlock(this.pc + 1);
     return Array.from({ length: RESULT_ROWS }, (_, i) => row('warp', WARP.results + ROW * i));
   }

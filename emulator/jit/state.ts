@@ -10,6 +10,9 @@ function fields<const Name extends string>(start: number, size: number, names: r
   return Object.fromEntries(names.map((name, i) => [name, start + i * size])) as Record<Name, number>;
 }
 
+/** Where a group of lanes is. `frame` is the address of its registers, and `stack` the local address of its variables. */
+export const GROUP_FIELDS = ['pc', 'lanes', 'frame', 'stack', 'depth'] as const;
+
 export const STATE = fields(0, 4, [
   /** With `budget`, gives the clock: it is the time at which the budget runs out, in 64 bits. */
   'deadline',
@@ -19,13 +22,9 @@ export const STATE = fields(0, 4, [
   /** What the threads have done since the last back edge, and a hash of the addresses that they polled. */
   'activity',
   'polled',
-  // The running group. `frame` is the address of its registers, and `stack` the local address of its variables.
+  // The running group.
   'warp',
-  'pc',
-  'lanes',
-  'frame',
-  'stack',
-  'depth',
+  ...GROUP_FIELDS,
   /** The running group stops when it gets to this call depth and position, or returns past them. */
   'limitDepth',
   'limitPc',
@@ -65,6 +64,13 @@ export const STATE = fields(0, 4, [
   /** A range of the stack that holds every watched local. */
   'watchedStart',
   'watchedSize',
+  // How each block of the launch starts. The frame counts from a warp's address, and shared memory ends at the first's.
+  'entryPc',
+  'entryFrame',
+  'entryStack',
+  'threads',
+  'warpBytes',
+  'sharedBytes',
   'ntid.x',
   'ntid.y',
   'ntid.z',
@@ -108,6 +114,8 @@ export const WARP = {
     'synced',
     /** The lanes that an exchange is serving. */
     'met',
+    // For the rota, its one group. Only `lanes` holds while it runs.
+    ...GROUP_FIELDS,
   ]),
   ...fields(ROW, ROW, [
     'tid.x',
@@ -162,9 +170,28 @@ export const ENTRY = fields(0, 4, [
 export const ENTRY_BYTES = 32;
 
 /** A group that generated code has set aside. A warp has at most 32, after an entry of zeros. */
-export const PARKED = fields(0, 4, ['pc', 'lanes', 'frame', 'stack', 'depth']);
+export const PARKED = fields(0, 4, GROUP_FIELDS);
 export const PARKED_BYTES = 32;
 export const PARKED_START = 32 * ROW + PARKED_BYTES;
+
+/** What generated code needs to pass the turn from warp to warp, and what it has done. Sets of warps are masks. */
+export const ROTA = fields(28 * ROW, 4, [
+  'open',
+  /** The address of the block's first warp. */
+  'first',
+  'launched',
+  'live',
+  'waiting',
+  'blocksLeft',
+  /** The budget that was left when the running block started. */
+  'turnBudget',
+  // These three start at zero. The first two tell of the running block.
+  'moved',
+  'released',
+  'blocksStarted',
+]);
+/** The epoch at which each block began that the rota has started. */
+export const TURN_EPOCHS = { start: 480 * ROW, count: 1024 } as const;
 
 /** The running thread's local memory, as an entry. */
 export const LOCAL_ENTRY = 24 * ROW;
@@ -211,6 +238,8 @@ export const EXIT = fields(0, 1, [
   'call',
   'exit',
   'request',
+  /** A request that is a plain `__syncthreads()`. */
+  'barrier',
   'overflow',
   'refused',
   // Before an instruction, which has not run.

@@ -6,13 +6,15 @@ import type { Block } from './block';
 import type { RunningGroup } from './groups';
 import type { Warp } from './warp';
 
+export type BarrierRequest = Extract<Request, { kind: 'barrier' }>;
+
 export type BarrierState = Readonly<
   Record<'warps' | 'expected' | 'trues' | 'voters', number> & { lanes: Int32Array; partial: boolean }
 >;
 
 /** One of a block's 16 barriers. A warp has arrived when all its live lanes have, by whatever paths. */
 export class Barrier {
-  private readonly name: string;
+  readonly name: string;
   /** By warp, the lanes that have arrived. */
   private readonly lanes: Int32Array;
   private warps = 0;
@@ -32,7 +34,7 @@ export class Barrier {
     this.lanes = new Int32Array(32);
   }
 
-  arrive(warp: Warp, group: RunningGroup, { waits, reduces, aligned }: Extract<Request, { kind: 'barrier' }>): void {
+  arrive(warp: Warp, group: RunningGroup, { waits, reduces, aligned }: BarrierRequest): void {
     const { lanes } = group;
     this.expected = warp.field(WARP.exchange + ROW + 4 * lowestLane(lanes));
     this.lanes[warp.index] |= lanes;
@@ -44,6 +46,19 @@ export class Barrier {
     if (waits) group.waitsFor = this.name;
     warp.order.settle(group);
     this.review(warp);
+  }
+
+  /** Whether any who have arrived have done so as at a `__syncthreads()`. */
+  get isRegular(): boolean {
+    return this.id === 0 ? this.expected === 0 && this.voters === 0 && !this.partial : !this.lanes.some(Boolean);
+  }
+
+  /** Forgets the warps that have arrived whole. */
+  clear(): void {
+    for (let rest = this.warps; rest; rest &= rest - 1) this.lanes[lowestLane(rest)] = 0;
+    this.warps = this.trues = this.voters = 0;
+    this.first = undefined;
+    this.partial = false;
   }
 
   save(): BarrierState {
@@ -84,12 +99,9 @@ export class Barrier {
       if (this.voters > 0) this.announce(warp);
       if (!whole) checks?.signals.pass(warp, warp.order.waitingFor(this.name), this.id);
       warp.order.wake(this.name, this.lanes[warp.index]);
-      this.lanes[warp.index] = 0;
       this.block.update(warp);
     }
-    this.warps = this.trues = this.voters = 0;
-    this.first = undefined;
-    this.partial = false;
+    this.clear();
   }
 
   private announce(warp: Warp): void {

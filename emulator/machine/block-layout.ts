@@ -1,5 +1,7 @@
 import { RESERVED_SHARED } from '../isa/address-map';
-import { ROW, WARP } from '../jit/state';
+import { ALL_LANES } from '../isa/lanes';
+import type { FunctionCode } from '../jit/function-code';
+import { ROW, STATE, WARP } from '../jit/state';
 import { alignUp } from '../ptx/types';
 import type { Heap } from './heap';
 import { coordinates, LIMITS, volume, type Dim3 } from './limits';
@@ -41,6 +43,7 @@ function firstRows(shape: Dim3): readonly Int32Array[] {
 export class BlockLayout {
   readonly stack: StackSize;
   readonly warps: number;
+  readonly warpMask: number;
   readonly bytes: number;
   /** The size without the shadows that checks need. */
   readonly plane: number;
@@ -59,6 +62,7 @@ export class BlockLayout {
   ) {
     this.stack = stackFor(resources, stackBytes);
     this.warps = Math.ceil(volume(shape) / 32);
+    this.warpMask = (ALL_LANES >>> (32 - this.warps)) | 0;
     this.sharedBytes = RESERVED_SHARED.size + alignUp(sharedBytes, ROW);
     this.registersEnd = WARP.returns + ROW * this.stack.depth + this.stack.registerBytes;
     this.warpBytes = this.registersEnd + 32 * this.stack.localBytes;
@@ -68,6 +72,17 @@ export class BlockLayout {
 
   warpAddress(arena: number, index: number): number {
     return arena + this.sharedBytes + index * this.warpBytes;
+  }
+
+  /** Tells generated code how a block starts. */
+  publish(heap: Heap, { entry, frame }: FunctionCode): void {
+    heap.setWord(STATE.plane, this.plane);
+    heap.setWord(STATE.entryPc, entry);
+    heap.setWord(STATE.entryFrame, this.registersEnd - frame.registerBytes);
+    heap.setWord(STATE.entryStack, this.stack.localBytes - frame.localBytes);
+    heap.setWord(STATE.threads, volume(this.shape));
+    heap.setWord(STATE.warpBytes, this.warpBytes);
+    heap.setWord(STATE.sharedBytes, this.sharedBytes);
   }
 
   /** Fills in what is the same for each block that will use an arena. */

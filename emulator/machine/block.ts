@@ -1,5 +1,4 @@
-import { RESERVED_SHARED } from '../isa/address-map';
-import { ALL_LANES } from '../isa/lanes';
+import { ALL_LANES, lowestLane } from '../isa/lanes';
 import { WARP } from '../jit/state';
 import { Barrier, type BarrierState } from './barriers';
 import { reviewCollectives } from './collectives';
@@ -33,6 +32,8 @@ export class Block {
   restingWarps = 0;
   /** @internal Its memory has gone to another block. */
   released = false;
+  /** The warps that have moved since their groups were recorded for the rota. */
+  private unrecorded = 0;
   private readonly barriers: (Barrier | undefined)[] = [];
 
   constructor(
@@ -43,21 +44,33 @@ export class Block {
     /** @internal */
     readonly arena: number,
   ) {
-    const { heap } = machine;
     const { shape, layout } = (this.launch = grid.launch);
     const threads = volume(shape.block);
-    const index = (this.index = coordinates(linearIndex, shape.grid));
-    heap.bytes.fill(0, arena, arena + RESERVED_SHARED.size);
+    this.index = coordinates(linearIndex, shape.grid);
     for (let i = 0; 32 * i < threads; i++) {
-      const address = layout.warpAddress(arena, i);
-      heap.setWord(address + WARP['ctaid.x'], index[0]);
-      heap.setWord(address + WARP['ctaid.y'], index[1]);
-      heap.setWord(address + WARP['ctaid.z'], index[2]);
-      this.warps.push(new Warp(machine, this, i, address, (ALL_LANES >>> Math.max(32 * (i + 1) - threads, 0)) | 0));
-      heap.setWord(address + WARP.probed, Number(machine.watches.ofFrames.concerns(this.warps[i])));
+      const lanes = (ALL_LANES >>> Math.max(32 * (i + 1) - threads, 0)) | 0;
+      this.warps.push(new Warp(machine, this, i, layout.warpAddress(arena, i), lanes));
     }
-    grid.checks?.beginBlock(this, arena, layout.sharedBytes);
-    this.liveWarps = this.readyWarps = (ALL_LANES >>> (32 - this.warps.length)) | 0;
+    this.liveWarps = this.readyWarps = layout.warpMask;
+  }
+
+  /** @internal Makes its arena ready, unless generated code has done so. */
+  start(): this {
+    const [{ machine, address }] = this.warps;
+    const { ofFrames } = machine.watches;
+    machine.compiler.startBlock(address, this.index[0], this.index[1], this.index[2]);
+    for (const warp of ofFrames.all.length > 0 ? this.warps : [])
+      machine.heap.setWord(warp.address + WARP.probed, Number(ofFrames.concerns(warp)));
+    return this;
+  }
+
+  /** @internal Whether each other warp is one group that can run or waits at a `__syncthreads()`. It records them. */
+  isRegularBut(index: number): boolean {
+    for (let rest = this.unrecorded & this.liveWarps & ~(1 << index); rest; rest &= rest - 1) {
+      if (!this.warps[lowestLane(rest)].order.record(this.barriers[0]?.name)) return false;
+      this.unrecorded ^= rest & -rest;
+    }
+    return this.restingWarps === 0 && this.barriers.every((barrier) => barrier?.isRegular ?? true);
   }
 
   /** @internal */
@@ -77,7 +90,7 @@ export class Block {
 
   /** @internal */
   restore({ masks, barriers, warps }: BlockState): void {
-    Object.assign(this, masks);
+    Object.assign(this, masks, { unrecorded: ALL_LANES });
     barriers.forEach((state, id) => state && this.barrier(id).restore(state));
     warps.forEach(({ live, meeting, groups }, i) => {
       Object.assign(this.warps[i], { live, meeting }).order.all.splice(
@@ -96,6 +109,7 @@ export class Block {
   /** @internal To call when a warp's groups have changed state. */
   update(warp: Warp): void {
     const bit = 1 << warp.index;
+    this.unrecorded |= bit;
     this.readyWarps = warp.order.next() ? this.readyWarps | bit : this.readyWarps & ~bit;
   }
 

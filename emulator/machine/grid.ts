@@ -38,7 +38,7 @@ export class Grid {
     const state = replay?.state;
     this.found = replay ? Object.assign(new Violations(false), { muted: true }) : launch.found;
     this.checks = machine.checks?.begin(this.found, replay !== undefined);
-    machine.heap.setWord(STATE.plane, launch.layout.plane);
+    launch.layout.publish(machine.heap, launch.kernel);
     this.scheduler = new Scheduler(machine, this, state?.scheduler);
     this.runner = new Runner(machine, this, state?.runner);
     this.faults.first = state?.fault && { ...state.fault };

@@ -1,5 +1,5 @@
 import { lowestLane } from '../isa/lanes';
-import { PARKED, PARKED_BYTES, PARKED_START, ROW, STATE, WARP } from '../jit/state';
+import { GROUP_FIELDS, PARKED, PARKED_BYTES, PARKED_START, ROW, STATE, WARP } from '../jit/state';
 import type { Heap } from './heap';
 
 /** The lanes of a warp that have the same call stack and position. */
@@ -43,7 +43,7 @@ export class Groups {
 
   constructor(
     private readonly heap: Heap,
-    warpAddress: number,
+    private readonly warpAddress: number,
     first: RunningGroup,
   ) {
     this.all = [first];
@@ -114,6 +114,21 @@ export class Groups {
     }
     this.all.unshift(running);
     this.keepLimit();
+  }
+
+  /** Writes down the one group for the rota. False if there are more, or it waits for something else than `barrier`. */
+  record(barrier: string | undefined): boolean {
+    const [group] = this.all;
+    for (const field of GROUP_FIELDS) this.heap.setWord(this.warpAddress + WARP[field], group[field]);
+    return this.all.length === 1 && (group.waitsFor ?? barrier) === barrier;
+  }
+
+  /** Takes over the one group as the rota has left it. */
+  readRecord(): void {
+    const [group] = this.all;
+    for (const field of GROUP_FIELDS) group[field] = this.heap.word(this.warpAddress + WARP[field]);
+    group.frame >>>= 0;
+    group.waitsFor = undefined;
   }
 
   /** Takes some lanes out of a group, or gives the group itself for all of them. `settle` must follow for both. */

@@ -6,6 +6,7 @@ import { AccessResolver } from './access-resolver';
 import type { Fault, Faults } from './faults';
 import type { Grid } from './grid';
 import type { RunningGroup } from './groups';
+import { Handover } from './handover';
 import type { Machine } from './machine';
 import { Observer } from './observer';
 import type { Scheduler } from './scheduler';
@@ -54,13 +55,16 @@ const REACHED = { kind: 'reached' } as const;
 const OVERSHOOT = 2 * REGION_SLOTS + 2;
 const FUEL = { kind: 'fuel' } as const;
 /** Keeps a budget inside 32 bits, and lets V8 switch to optimised code, which it does only between calls. */
-const MAX_BUDGET = 20_000;
+const MAX_BUDGET = 100_000;
 
 /** Runs the groups that the scheduler picks. Where it stops never changes what runs next. */
 export class Runner {
   private readonly transitions: Transitions;
   private readonly accesses: AccessResolver;
   private readonly observer: Observer;
+  private readonly handover: Handover;
+  /** The time at which the budget of generated code runs out. */
+  private deadline = 0;
   private warp!: Warp;
   private group!: RunningGroup;
   /** The next instruction is in the middle of a basic block, where only stepping code can start. */
@@ -80,6 +84,7 @@ export class Runner {
     ({ scheduler: this.scheduler, faults: this.faults } = grid);
     this.transitions = Object.assign(new Transitions(machine, this.scheduler, this.faults), state?.transitions);
     this.faultReported = state?.faultReported ?? false;
+    this.handover = new Handover(machine, grid);
     this.observer = new Observer(machine);
     this.accesses = new AccessResolver(machine, this.faults, this.observer);
   }
@@ -122,7 +127,9 @@ export class Runner {
 
   /** To call first when generated code calls out: the running group is brought up to date. */
   enter(pc: number): Warp {
-    this.warp.order.readBack(this.group, pc);
+    const warp = this.handover.takeBack(this.warp, this.deadline);
+    if (warp !== this.warp) [this.warp, this.group] = [warp, warp.order.all[0]];
+    warp.order.readBack(this.group, pc);
     return this.warp;
   }
 
@@ -181,8 +188,9 @@ export class Runner {
     // Under a limit that no depth reaches, generated code comes back at once.
     warp.order.publishLimit(group, stepping ? 2 ** 30 : (followed?.depth ?? 0));
     this.machine.heap.setWord(STATE.mayPark, stepping || ofStep ? 0 : 1);
+    this.handover.offer(warp, !stepping && step === undefined);
     const outcome = this.conclude(this.execute(end, stepping));
-    warp.block.update(warp);
+    this.warp.block.update(this.warp);
     const hits = stepping ? this.observer.end(warp, !this.passed) : undefined;
     return hits ? { kind: 'watch', warp, pc, hits } : outcome;
   }
@@ -206,7 +214,7 @@ export class Runner {
     const { machine, warp, group } = this;
     const { heap, compiler } = machine;
     const budget = Math.min(Math.min(end, this.scheduler.turnEnd) - machine.clock, MAX_BUDGET);
-    const deadline = machine.clock + budget;
+    const deadline = (this.deadline = machine.clock + budget);
     heap.setWord(STATE.deadline, deadline);
     heap.setWord(STATE.deadlineHigh, deadline / 2 ** 32);
     heap.setWord(STATE.budget, budget);
@@ -218,7 +226,7 @@ export class Runner {
     heap.setWord(STATE.depth, group.depth);
     const status = compiler.run(stepping);
     machine.clock = deadline - heap.word(STATE.budget);
-    warp.order.readBack(group, heap.word(STATE.pc));
+    this.enter(heap.word(STATE.pc));
     return status;
   }
 
@@ -226,7 +234,7 @@ export class Runner {
     const { warp, group, transitions } = this;
     if (status === EXIT.switch) warp.order.settle(group);
     else if (status === EXIT.branch) transitions.branch(warp, group);
-    else if (status === EXIT.request) transitions.request(warp, group);
+    else if (status === EXIT.request || status === EXIT.barrier) transitions.request(warp, group);
     else if (status === EXIT.exit) warp.block.exit(warp, group);
     else if (status === EXIT.between) this.between = true;
     else if (status === EXIT.jump) transitions.jump(warp, group);

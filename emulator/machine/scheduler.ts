@@ -110,6 +110,27 @@ export class Scheduler {
     return undefined;
   }
 
+  /** How many blocks are to follow the running one in its arena, unless one of them yields. */
+  get successors(): number {
+    return this.blocks.length === 1 ? this.total - this.started : 0;
+  }
+
+  /** Generated code has started some of those. Gives the last, which began at `time`. */
+  skip(count: number, time: number): Block {
+    const [ended] = this.blocks;
+    for (const warp of ended.warps) warp.order.all.length = warp.live = 0;
+    Object.assign(ended, { released: true, liveWarps: 0, readyWarps: 0 });
+    this.started += count;
+    this.finished += count;
+    this.turnEnd = time + QUANTUM;
+    return (this.blocks[0] = new Block(this.machine, this.grid, this.started - 1, ended.arena));
+  }
+
+  /** For the warp that generated code has given the turn. */
+  choose(warp: Warp): Warp {
+    return (this.current = warp);
+  }
+
   get stuck(): Block | undefined {
     return this.blocks[this.cursor];
   }
@@ -151,7 +172,7 @@ export class Scheduler {
     if (this.started === this.total || this.blocks.length === this.capacity) return false;
     const arena = this.spareArenas.pop() ?? this.newArena();
     if (arena === undefined) return false;
-    this.blocks.push(new Block(this.machine, this.grid, this.nextIndex(), arena));
+    this.blocks.push(new Block(this.machine, this.grid, this.nextIndex(), arena).start());
     this.startTurn();
     return true;
   }
@@ -175,7 +196,7 @@ export class Scheduler {
       throw new RangeError('The device has no room to replay this launch.');
     for (const arena of spareArenas) this.spareArenas.push(this.arenas[arena]);
     for (const { index, arena, state } of blocks) {
-      const block = new Block(machine, grid, index, this.arenas[arena]);
+      const block = new Block(machine, grid, index, this.arenas[arena]).start();
       block.restore(state);
       this.blocks.push(block);
     }

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 /** How long the device may run before requests and signals get their turn. */
 const SLICE_MS = 8;
 /** In warp instructions. The most hides the cost of a call into the fastest code; the least suits a `printf` loop. */
-const FUEL = { most: 10_000, least: 100 };
+const FUEL = { most: 100_000, least: 100 };
 
 /** Shares the one thread between the device and everything else. It never changes what the device does. */
 export class Slices {

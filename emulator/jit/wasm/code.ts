@@ -70,6 +70,7 @@ export function memory(name: string, offset: number, ...operands: Code[]): Code 
 
 export const load = (offset: number, base: Code = 0): Code => memory('i32.load', offset, base);
 export const store = (offset: number, value: Code, base: Code = 0): Code => memory('i32.store', offset, base, value);
+export const increase = (offset: number, amount: Code): Code => store(offset, op('i32.add', load(offset), amount));
 export const splat = (value: Code): Code => op('i32x4.splat', value);
 
 export function shuffle(a: Code, b: Code, lanes: readonly number[]): Code {

@@ -67,5 +67,6 @@ export function unsigned(value: number): number[] {
 export const OPCODES: ReadonlyMap<string, readonly number[]> = new Map<string, readonly number[]>([
   ...PLAIN.map(([name, code]) => [name, [code]] as const),
   ...SATURATING.map(([name, code]) => [name, [0xfc, code]] as const),
+  ['memory.fill', [0xfc, 0x0b, 0]],
   ...SIMD.map(([name, code]) => [name, [0xfd, ...unsigned(code)]] as const),
 ]);
