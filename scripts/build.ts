@@ -1,8 +1,12 @@
 import { build, type BuildOptions, type Plugin } from 'esbuild';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { CODE_CACHE, commandScript } from '../adapter/cli/script';
 import { licenceNotices } from './licences';
 import { ROOT } from './root';
+
+const DIST = join(ROOT, 'dist');
 
 /** The demangler's WebAssembly lies beside the bundles, so that only a run that needs it pays to read it. */
 const DEMANGLER: Plugin = {
@@ -21,7 +25,8 @@ const DEMANGLER: Plugin = {
 const OPTIONS = {
   absWorkingDir: ROOT,
   entryPoints: {
-    warpstep: 'adapter/cli/main.ts',
+    warpstep: 'adapter/cli/start.ts',
+    command: 'adapter/cli/main.ts',
     extension: 'extension/main.ts',
     'ptx-server': 'extension/language/server/main.ts',
     'lanes-page': 'extension/views/page/lanes.ts',
@@ -54,11 +59,21 @@ function writeAtomically(path: string, contents: Uint8Array | string): void {
   renameSync(draft, path);
 }
 
+/** Of every function, and not only those that run at the start. V8 takes it only under the flags that a run has. */
+function bytecode(): Buffer {
+  setFlagsFromString('--no-lazy');
+  const script = commandScript(DIST);
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
+}
+
 async function main(): Promise<void> {
   const { outputFiles, metafile } = await build(OPTIONS);
+  rmSync(join(DIST, CODE_CACHE), { force: true });
   for (const { path, contents } of outputFiles) writeAtomically(path, contents);
-  writeAtomically(join(ROOT, 'dist', 'library.d.ts'), readFileSync(join(ROOT, 'adapter/library/api.ts')));
-  writeAtomically(join(ROOT, 'dist', 'third-party-licences.txt'), licenceNotices(Object.keys(metafile.inputs)));
+  writeAtomically(join(DIST, CODE_CACHE), bytecode());
+  writeAtomically(join(DIST, 'library.d.ts'), readFileSync(join(ROOT, 'adapter/library/api.ts')));
+  writeAtomically(join(DIST, 'third-party-licences.txt'), licenceNotices(Object.keys(metafile.inputs)));
 }
 
 main().catch((error: Error) => {

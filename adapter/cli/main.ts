@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { FAILURE_STATUS, messageOf, UserError } from '../errors';
 import { withLongFlags } from './options';

@@ -4,6 +4,8 @@ import { PC_STEP, REGION_SHIFT } from '../jit/state';
 import type { Body, Instruction } from '../ptx/syntax';
 import type { DeviceFunction } from './device-function';
 
+const REGION_PCS = 1 << REGION_SHIFT;
+
 export interface CodePlace {
   readonly function: DeviceFunction;
   readonly instruction: Instruction;
@@ -22,7 +24,7 @@ export class CodeSpace {
 
   add(body: Body, create: (entry: number) => DeviceFunction): DeviceFunction {
     const created = create(this.owners.length << REGION_SHIFT);
-    for (let pcs = PC_STEP * mostSlots(body); pcs > 0; pcs -= 2 ** REGION_SHIFT) this.owners.push(created);
+    for (let pcs = PC_STEP * mostSlots(body); pcs > 0; pcs -= REGION_PCS) this.owners.push(created);
     return created;
   }
 
@@ -32,7 +34,7 @@ export class CodeSpace {
   }
 
   functionAt(pc: number): DeviceFunction | undefined {
-    return this.owners[Math.floor(pc / 2 ** REGION_SHIFT)];
+    return this.owners[Math.floor(pc / REGION_PCS)];
   }
 
   locate(pc: number): CodePlace {

@@ -54,8 +54,10 @@ const REACHED = { kind: 'reached' } as const;
 /** Generated code looks at its budget at least once in a region, so it spends at most this much more. */
 const OVERSHOOT = 2 * REGION_SLOTS + 2;
 const FUEL = { kind: 'fuel' } as const;
+/** A return to the scheduler takes fuel too, so that fuel bounds the time of code that does little else. */
+const TURN_FUEL = 50;
 /** Keeps a budget inside 32 bits, and lets V8 switch to optimised code, which it does only between calls. */
-const MAX_BUDGET = 100_000;
+const MAX_BUDGET = 200_000;
 
 /** Runs the groups that the scheduler picks. Where it stops never changes what runs next. */
 export class Runner {
@@ -97,8 +99,7 @@ export class Runner {
   /** It stops exactly when the clock is at `until`. */
   run(fuel: number, step: Step | undefined, until = Infinity): Outcome {
     const { machine, scheduler, transitions, faults } = this;
-    const end = machine.clock + fuel;
-    for (;;) {
+    for (let end = machine.clock + fuel; ; end -= TURN_FUEL) {
       const violation = this.grid.found.take(machine.clock) as Violation<Warp> | undefined;
       if (violation) return { kind: 'violation', violation };
       if (faults.first && !this.faultReported) {

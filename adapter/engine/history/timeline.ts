@@ -43,7 +43,6 @@ export class Timeline {
   cancelled = false;
   private readonly slices = new Slices();
   /** False until a piece of work has begun, so that the time at a stop is not taken for the device's. */
-  private working = false;
 
   constructor(
     private readonly device: Device,
@@ -55,7 +54,7 @@ export class Timeline {
 
   /** Brackets one piece of work, for its progress. */
   async during<T>(work: () => Promise<T>): Promise<T> {
-    this.cancelled = this.working = false;
+    this.cancelled = false;
     this.progress.begin();
     try {
       return await work();
@@ -67,7 +66,7 @@ export class Timeline {
   /** Traps and findings of that very time lie ahead, unless `passed`. */
   async seek(time: number, passed = false): Promise<void> {
     do await this.breathe('Going through');
-    while (!this.history.seek(time, this.slices.fuel, !passed));
+    while (!this.slices.run(this.device, (fuel) => this.history.seek(time, fuel, !passed)));
   }
 
   /** Says whether it got there before it was cancelled anew. */
@@ -93,7 +92,7 @@ export class Timeline {
     for (;;) {
       await this.breathe('Replaying');
       if (interrupted()) return { kind: 'fuel' };
-      const outcome = this.history.run(this.slices.fuel, step, until);
+      const outcome = this.slices.run(this.device, (fuel) => this.history.run(fuel, step, until));
       if (outcome.kind !== 'fuel') return outcome;
     }
   }
@@ -166,7 +165,7 @@ export class Timeline {
     try {
       for (;;) {
         await this.breathe('Searching back through');
-        const outcome = this.history.run(this.slices.fuel, step, until);
+        const outcome = this.slices.run(this.device, (fuel) => this.history.run(fuel, step, until));
         if (outcome.kind === 'reached' || outcome.kind === 'launch' || outcome.kind === 'present') return;
         if (outcome.kind === 'step') step = undefined;
         else probe.see(outcome, this.device.clock);
@@ -183,9 +182,8 @@ export class Timeline {
         const where = (): string => `launch ${launch.id} (${displayName(launch.kernel.name)}), at ${share}% of the run`;
         this.progress.update(() => `${activity} ${where()}. Pause to stop.`);
       }
-      await this.slices.next(this.working);
+      await this.slices.next();
     }
-    this.working = true;
     if (this.cancelled) throw new Cancelled();
   }
 }

@@ -184,17 +184,17 @@ export class Session {
   async advance(launch: Launch, step?: Step, interrupted?: () => boolean): Promise<Happening> {
     this.progress.begin();
     try {
-      for (let ran = false; ; ran = true) {
+      for (;;) {
         if (this.slices.over) {
           this.progress.update(() => describeProgress(launch));
-          await this.slices.next(ran);
+          await this.slices.next();
         }
         if (this.terminated || this.processEnded?.aborted) {
           launch.abort();
           return { kind: 'finished' };
         }
         if (interrupted?.()) return { kind: 'fuel' };
-        const outcome = launch.run(this.slices.fuel, step);
+        const outcome = this.slices.run(this.device, (fuel) => launch.run(fuel, step));
         if (outcome.kind === 'fault') return { ...outcome, finding: this.review(outcome.fault, launch) };
         if (outcome.kind === 'violation') return { ...outcome, finding: this.review(outcome.violation, launch) };
         if (outcome.kind !== 'fuel') return outcome;
