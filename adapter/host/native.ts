@@ -157,7 +157,7 @@ export class NativeTarget implements Target {
       throw new UserError(`Cannot start ${path}: ${reasonOf(error)}. Check that it is a program for this machine.`);
     });
     const exit = exitOf(code, signal);
-    if (!signal) await server.idle();
+    await server.idle(signal !== null);
     if (server.refusals.length > 0) throw new UserError(server.refusals.join('\nwarpstep: '));
     return mustReachUs && !server.reached ? explainUnreached(path, exit, signal !== null, env) : exit;
   }

@@ -10,6 +10,7 @@ import { sharedOffsets, type PlacedVariable } from './shared-memory';
 /** A kernel or a function that a module defines. */
 export class DeviceFunction extends FunctionCode {
   private cachedResources: Resources | undefined;
+  private cachedSharedBytes: number | undefined;
   private chosenDynamicBytes: number | undefined;
 
   constructor(
@@ -34,8 +35,12 @@ export class DeviceFunction extends FunctionCode {
     return this.resources.shared;
   }
 
+  get callsSystem(): boolean {
+    return this.resources.callsSystem;
+  }
+
   get staticSharedBytes(): number {
-    return sharedOffsets(this.sharedVariables).at(-1)!;
+    return (this.cachedSharedBytes ??= sharedOffsets(this.sharedVariables).at(-1)!);
   }
 
   get localBytes(): number {

@@ -15,6 +15,8 @@ export interface Resources {
   /** For its deepest chain of calls in which no function comes twice. */
   readonly stack: StackSize;
   readonly recursive: boolean;
+  /** Whether it can reach a function that the machine or the host provides, such as `vprintf`. */
+  readonly callsSystem: boolean;
 }
 
 /** A chain of calls this long is treated as a recursion, which spares our own stack. */
@@ -37,6 +39,7 @@ export function resourcesOf(kernel: DeviceFunction): Resources {
   let indirect: DeviceFunction[] | undefined;
   const callees = new Map<DeviceFunction, DeviceFunction[]>([[kernel, []]]);
   const shared = new Set<PlacedVariable>();
+  let callsSystem = false;
   for (const [caller, called] of callees) {
     const { module } = caller;
     const { references, variables } = caller.ptx.body;
@@ -45,6 +48,7 @@ export function resourcesOf(kernel: DeviceFunction): Resources {
       const placed = variable.space === 'shared' && module.placementOf(variable);
       if (placed) shared.add(placed);
     }
+    callsSystem ||= [...references].some((name) => module.isSystemCall(name));
     const direct = [...references].flatMap((name) => module.functionNamed(name) ?? []);
     for (const callee of caller.frame.callsIndirectly
       ? [...direct, ...(indirect ??= module.linked.flatMap(addressTaken))]
@@ -74,5 +78,5 @@ export function resourcesOf(kernel: DeviceFunction): Resources {
     });
     return sizes.get(caller)!;
   };
-  return { shared: [...shared], stack: measure(kernel, 0), recursive };
+  return { shared: [...shared], stack: measure(kernel, 0), recursive, callsSystem };
 }

@@ -1,7 +1,7 @@
 import { GLOBAL_WINDOW } from '../../../emulator/index';
 import { FAILURE_STATUS } from '../../errors';
 import { DEBUGGING } from './debugging';
-import { CHUNK_BYTES, COMMANDS, VARIABLES, WATCHER_NAME } from './protocol';
+import { CHUNK_BYTES, COMMANDS, TRUST, UNANSWERED, VARIABLES, WATCHER_NAME } from './protocol';
 
 const PRELUDE = String.raw`
 #define _GNU_SOURCE
@@ -26,6 +26,7 @@ const PRELUDE = String.raw`
 #include <unistd.h>
 
 enum { ${COMMANDS.join(', ')} };
+enum { ${TRUST.join(', ')} };
 enum { CHUNK = ${CHUNK_BYTES} };
 typedef struct { unsigned x, y, z; } dim3;
 typedef struct { size_t sizes[3]; } extent;
@@ -274,7 +275,25 @@ static void print(FILE *stream, size_t length) {
   free(text);
 }
 
-static void begin(uint32_t call, size_t argument_bytes) {
+/* A launch but for the values of its arguments. Zeros follow what is set. */
+typedef struct { uint32_t call, thread; size_t argument_bytes; char parameters[64]; } likeness;
+/* Launches that are certain to start, so that their like need not be waited for. A pause now and then bounds the queue. */
+enum { MOST_TRUSTED = 16, MOST_UNANSWERED = 256 };
+static likeness trusted[MOST_TRUSTED];
+static unsigned trusted_count, unanswered;
+
+static int is_trusted(const likeness *launch) {
+  for (unsigned i = 0; launch && i < trusted_count; i++)
+    if (!memcmp(&trusted[i], launch, sizeof *launch)) return 1;
+  return 0;
+}
+
+static void change_trust(size_t change, const likeness *launch) {
+  if (change == REVOKE) trusted_count = 0;
+  if (change == GRANT && launch && trusted_count < MOST_TRUSTED && !is_trusted(launch)) trusted[trusted_count++] = *launch;
+}
+
+static void begin(uint32_t call, size_t argument_bytes, likeness *launch) {
   static __thread uint32_t thread;
   if (forked) die("a process made by fork() cannot use CUDA here. Have it call exec() first.");
   pthread_mutex_lock(&lock);
@@ -283,7 +302,9 @@ static void begin(uint32_t call, size_t argument_bytes) {
   if (!used) reserve_window();
   used = 1;
   if (!thread) thread = syscall(SYS_gettid);
-  uint32_t header[] = { 8 + argument_bytes, call, thread };
+  if (launch) launch->call = call, launch->thread = thread, launch->argument_bytes = argument_bytes;
+  unanswered = unanswered < MOST_UNANSWERED && is_trusted(launch) ? unanswered + 1 : 0;
+  uint32_t header[] = { 8 + argument_bytes, call + (unanswered ? ${UNANSWERED} : 0), thread };
   put(header, sizeof header);
 }
 
@@ -297,14 +318,19 @@ static void call_back(uint64_t (*function)(uint64_t, uint64_t, uint64_t)) {
   put_u64(result);
 }
 
-static uint64_t finish(void) {
+static uint64_t finish(const likeness *launch) {
+  if (unanswered) {
+    flush_output();
+    pthread_mutex_unlock(&lock);
+    return 0;
+  }
   for (;;) {
     struct { uint64_t code; char *address; size_t length; char *twin; } command;
     get(&command, sizeof command);
     char *address = command.address;
     size_t length = command.length;
     switch (command.code) {
-      case RETURN: pthread_mutex_unlock(&lock); return (uint64_t)address;
+      case RETURN: change_trust(length, launch); pthread_mutex_unlock(&lock); return (uint64_t)address;
       case WRITE: get(address, length); break;
       case READ: put(address, length); break;
       case KEEP: get(address = malloc(length), length); put_u64((uint64_t)address); break;

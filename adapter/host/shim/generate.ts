@@ -16,13 +16,20 @@ const EXPORTS = [...RUNTIME_EXPORTS, ...DRIVER_EXPORTS];
 function forwarder([name, { parameters }]: readonly [string, Call], index: number): string {
   const list = Object.entries(parameters).map(([parameter, type]) => ({ name: `${parameter}_`, type: TYPES[type] }));
   const launches = Object.values(parameters).includes('arguments');
+  // Only a launch that reads nothing more from the program can go without an answer.
+  const repeats = launches && !('configuration' in parameters);
+  const likeness = list.flatMap((p) =>
+    p.type === TYPES.arguments ? [] : `next = mempcpy(next, &${p.name}, sizeof ${p.name});`,
+  );
+  const launch = repeats ? '&launch' : 'NULL';
   return `
 ${name.startsWith(INTERNAL) ? 'static ' : ''}uint64_t ${name}(${list.map((p) => `${p.type.c} ${p.name}`).join(', ') || 'void'}) {
   int saved_errno = errno;
   ${launches ? 'const uint32_t *sizes = parameter_sizes(kernel_);' : ''}
-  begin(${index}, ${list.map((p) => p.type.size(p.name)).join(' + ') || '0'});
+  ${repeats ? `likeness launch = { 0 }; char *next = launch.parameters; ${likeness.join(' ')}` : ''}
+  begin(${index}, ${list.map((p) => p.type.size(p.name)).join(' + ') || '0'}, ${launch});
   ${list.map((p) => p.type.put(p.name)).join(' ')}
-  uint64_t result = finish();
+  uint64_t result = finish(${launch});
   ${launches ? 'launch_site = NULL;' : ''}
   errno = saved_errno;
   return result;

@@ -3,7 +3,7 @@
  * one is `RETURN`. A command is four u64 values: its code and three operands. Both ends share the machine's byte order.
  */
 export const COMMANDS = [
-  /** (value) Ends the call. */
+  /** (value, trust) Ends the call. `trust` is an index in `TRUST`. */
   'RETURN',
   /** (address, length) The bytes follow. */
   'WRITE',
@@ -30,6 +30,12 @@ export const COMMANDS = [
 ] as const;
 
 export type Command = (typeof COMMANDS)[number];
+
+/** What becomes of the launches that the shim may repeat without waiting for an answer. `GRANT` adds the call itself. */
+export const TRUST = ['REVOKE', 'RETAIN', 'GRANT'] as const;
+export type Trust = (typeof TRUST)[number];
+/** Added to the number of a call that gets no answer. */
+export const UNANSWERED = 2 ** 30;
 
 export const SHIM_LIBRARY = 'libwarpstep-cudart.so';
 /** In place of a call: the process has started or crashed, and waits for the connection to close. */

@@ -1,13 +1,17 @@
-import { type Command, COMMAND_BYTES, COMMANDS } from '../../shim/protocol';
+import { COMMAND_BYTES, COMMANDS, TRUST, type Command, type Trust } from '../../shim/protocol';
 import { CudaError } from '../status';
 import type { Channel } from './channel';
 
 /** Up to this size, bytes are copied into the reply, to save a system call. */
 const BATCH_BYTES = 65536;
 const PAGE_BYTES = 4096;
-/** The whole reply to most calls. */
-const SUCCESS = Buffer.alloc(COMMAND_BYTES);
-writeU64(SUCCESS, COMMANDS.indexOf('RETURN'), 0);
+/** The whole reply to most calls, by its change of trust. */
+const SUCCESS = TRUST.map((_, change) => {
+  const reply = Buffer.alloc(COMMAND_BYTES);
+  writeU64(reply, COMMANDS.indexOf('RETURN'), 0);
+  writeU64(reply, change, 16);
+  return reply;
+});
 
 function writeU64(bytes: Buffer, value: number, offset: number): void {
   bytes.writeUInt32LE(value >>> 0, offset);
@@ -24,6 +28,8 @@ export class Caller {
   thread = 0;
   /** The name of that call, as the program's source has it. */
   call = '';
+  /** For the answer to that call, if it succeeds. Only a call that cannot make a launch fail may set it. */
+  trust: Trust = 'REVOKE';
   private batch: Uint8Array[] = [];
   private batchBytes = 0;
   private readonly kept = new Map<string, number>();
@@ -48,7 +54,7 @@ export class Caller {
   }
 
   finish(result: number): void {
-    if (result === 0 && this.batch.length === 0) return this.channel.write(SUCCESS);
+    if (result === 0 && this.batch.length === 0) return this.channel.write(SUCCESS[TRUST.indexOf(this.trust)]);
     this.command('RETURN', result);
     this.flush();
   }
@@ -140,6 +146,7 @@ export class Caller {
     this.flush();
     await this.awaitReturn();
     this.call = call;
+    this.trust = 'REVOKE';
     return this.answer();
   }
 

@@ -19,14 +19,15 @@ interface Reader {
 export class Channel {
   private readonly socket: Socket;
   private readonly closing = new AbortController();
-  /** Aborted once the process has ended. */
+  /** Aborted once the process has ended, and what it did not wait for has been served. */
   readonly closed = this.closing.signal;
   /** Bytes that came before anyone asked for them. */
-  private readonly early: Uint8Array[] = [];
+  private readonly early: Buffer[] = [];
   private reader: Reader | undefined;
   /** Waits for a message of which nothing has come yet. */
   private listener: { resolve(message: Buffer | Promise<Buffer>): void; reject(error: Disconnected): void } | undefined;
   private readonly descriptor: number;
+  private outlives = false;
 
   /** Takes over a socket that was accepted with `pauseOnConnect`. */
   constructor(accepted: Socket) {
@@ -38,15 +39,27 @@ export class Channel {
     this.descriptor = handle.fd;
     this.socket = new Socket({ handle, onread } as SocketConstructorOpts);
     // A reset means what a close means, and a close follows it.
-    this.socket.on('error', () => this.close());
+    this.socket.on('error', () => this.socket.destroy());
     this.socket.on('close', () => {
-      this.closing.abort();
-      (this.reader ?? this.listener)?.reject(new Disconnected());
+      if (this.reader || this.listener || (!this.outlives && this.early.length === 0)) this.disconnect();
     });
   }
 
-  /** Reads bytes that come after their length. They nearly always arrive in one piece, which then costs one promise. */
-  readMessage(): Promise<Buffer> {
+  /** Says whether the request that is being served is to be finished even if the process ends. */
+  outliveProcess(wanted: boolean): void {
+    this.outlives = wanted;
+    if (!wanted && this.socket.destroyed) this.disconnect();
+  }
+
+  /** Reads bytes that come after their length. They nearly always arrive in one piece, which then costs little. */
+  readMessage(): Buffer | Promise<Buffer> {
+    const [first] = this.early;
+    const end = first?.length >= LENGTH_BYTES ? LENGTH_BYTES + first.readUInt32LE() : Infinity;
+    if (end <= first?.length) {
+      if (end < first.length) this.early[0] = first.subarray(end);
+      else this.early.shift();
+      return first.subarray(LENGTH_BYTES, end);
+    }
     if (this.early.length > 0 || this.socket.destroyed) return this.readInPieces();
     return new Promise((resolve, reject) => (this.listener = { resolve, reject }));
   }
@@ -65,7 +78,7 @@ export class Channel {
         this.early[0] = this.deliver(this.early[0]);
         if (this.early[0].length === 0) this.early.shift();
       }
-      if (this.socket.destroyed) this.reader?.reject(new Disconnected());
+      if (this.socket.destroyed && this.reader) this.disconnect();
     });
   }
 
@@ -80,7 +93,15 @@ export class Channel {
   }
 
   close(): void {
+    this.early.length = 0;
+    this.outlives = false;
+    if (this.socket.closed) this.disconnect();
     this.socket.destroy();
+  }
+
+  private disconnect(): void {
+    this.closing.abort();
+    (this.reader ?? this.listener)?.reject(new Disconnected());
   }
 
   /** Goes past the stream, which costs more than the system call. The stream deals with a full or broken socket. */
@@ -99,18 +120,14 @@ export class Channel {
   private receive(bytes: Buffer): true {
     const { listener } = this;
     this.listener = undefined;
-    if (listener && bytes.length >= LENGTH_BYTES && bytes.length === LENGTH_BYTES + bytes.readUInt32LE()) {
-      listener.resolve(Buffer.from(bytes.subarray(LENGTH_BYTES)));
-      return true;
-    }
-    listener?.resolve(this.readInPieces());
     const unused = this.deliver(bytes);
     if (unused.length > 0) this.early.push(Buffer.from(unused));
+    listener?.resolve(this.readMessage());
     return true;
   }
 
   /** Gives back what the reader did not need. */
-  private deliver(bytes: Uint8Array): Uint8Array {
+  private deliver(bytes: Buffer): Buffer {
     const { reader } = this;
     if (!reader) return bytes;
     const length = Math.min(bytes.length, reader.rest.length);

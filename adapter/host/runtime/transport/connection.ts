@@ -1,6 +1,7 @@
 import { fstatSync, statSync } from 'node:fs';
 import { drainOutput } from '../../drain';
 import type { CudaProcess } from '../../observer';
+import { UNANSWERED } from '../../shim/protocol';
 import type { Executor } from '../../target';
 import { API } from '../api';
 import { Cursor, TYPES } from '../call';
@@ -21,6 +22,7 @@ const CALLS = API.map(([name, call]) => ({
   isDriver: /^cu[A-Z]/.test(name),
   startsDriver: /^(cuda|cuInit)/.test(name),
   needsDriver: /^cu(?!Init|GetError|DriverGetVersion)[A-Z]/.test(name),
+  changesNothing: /^cuda(GetLastError|PeekAtLastError|DeviceSynchronize|StreamSynchronize)/.test(name),
   readers: Object.entries(call.parameters).map(([parameter, type]) => ({ parameter, read: TYPES[type].read })),
 }));
 
@@ -37,11 +39,6 @@ function isRedirected(thread: number, descriptor: number): boolean {
     // We may not look, so the program prints for itself, which is right wherever its stream leads.
     return true;
   }
-}
-
-/** Rejects with `Disconnected` once the process has ended. */
-export function nextRequest(channel: Channel): Promise<Buffer> {
-  return channel.readMessage();
 }
 
 export function threadOf(request: Buffer): number {
@@ -68,7 +65,10 @@ export class Connection {
     const past = this.executor.whilePast?.();
     if (past) await past;
     const cursor = new Cursor(request);
-    const call = CALLS[cursor.u32()];
+    const number = cursor.u32();
+    const [call, awaited] = [CALLS[number % UNANSWERED], number < UNANSWERED];
+    this.caller.channel.outliveProcess(!awaited);
+    this.caller.trust = call.changesNothing ? 'RETAIN' : 'REVOKE';
     this.caller.thread = cursor.u32();
     this.caller.call = call.name;
     this.redirected = {};
@@ -93,7 +93,7 @@ export class Connection {
       await this.report(call.name, status, error);
       if (observer) await observer.afterCall({ error: status, cause: error.message });
     }
-    this.caller.finish(result);
+    if (awaited) this.caller.finish(result);
   }
 
   process(task: number): CudaProcess {
@@ -123,7 +123,7 @@ export class Connection {
   /** An empty request says that the host function has returned. */
   private async serveCallback(): Promise<void> {
     this.callbackDepth++;
-    for (let request; (request = await nextRequest(this.caller.channel)).length > 0;) await this.serve(request);
+    for (let request; (request = await this.caller.channel.readMessage()).length > 0;) await this.serve(request);
     this.callbackDepth--;
   }
 

@@ -7,7 +7,7 @@ import { UserError } from '../../../errors';
 import { makePrivateFolder } from '../../private-folder';
 import type { Executor } from '../../target';
 import { Channel, Disconnected } from './channel';
-import { Connection, nextRequest, threadOf } from './connection';
+import { Connection, threadOf } from './connection';
 import { deliverNotice, isNotice } from './notices';
 
 /** Enough to tell one test from the next. */
@@ -38,6 +38,8 @@ export class RuntimeServer {
   readonly refusals: string[] = [];
   private readonly server = createServer({ pauseOnConnect: true }, (socket) => void this.accept(new Channel(socket)));
   private readonly channels = new Set<Channel>();
+  /** That of the child. */
+  private own: Channel | undefined;
   private readonly processes = new Map<Device, Connection>();
 
   constructor(
@@ -54,8 +56,9 @@ export class RuntimeServer {
   }
 
   /** Resolves once every process that is connected has ended, as one left in the background may not have. */
-  async idle(): Promise<void> {
-    for (const { closed } of this.channels) if (!closed.aborted) await once(closed, 'abort');
+  async idle(onlyChild: boolean): Promise<void> {
+    for (const channel of this.channels)
+      if (!channel.closed.aborted && (!onlyChild || channel === this.own)) await once(channel.closed, 'abort');
   }
 
   /** A descendant that is still connected sees the socket close, and ends. */
@@ -77,17 +80,18 @@ export class RuntimeServer {
     this.channels.add(channel);
     channel.closed.addEventListener('abort', () => this.channels.delete(channel));
     // A shell connects too, but makes no call and so needs no device.
-    let request = await nextRequest(channel);
+    let request = await channel.readMessage();
     if (isNotice(request)) return deliverNotice(request, this.executor.host).finally(() => channel.close());
     this.reached = true;
     const thread = threadOf(request);
     const command = existsSync(`/proc/${this.child}/task/${thread}`) ? undefined : commandOf(thread);
+    if (command === undefined) this.own = channel;
     const executor = this.executor.forProcess(command, channel.closed);
     const connection = new Connection(channel, executor);
     this.processes.set(executor.device, connection);
     executor.host?.connected(connection.process(thread));
     try {
-      for (; ; request = await nextRequest(channel)) await connection.serve(request);
+      for (; ; request = await channel.readMessage()) await connection.serve(request);
     } catch (error) {
       if (command === undefined || !(error instanceof UserError)) throw error;
       this.refusals.push(`${command}: ${error.message}`);
