@@ -7,7 +7,7 @@ import type { Code } from './wasm/code';
 
 /**
  * Who needs a value that is written to a cell: anyone, later blocks, only this block, or only the access that comes
- * next. What no other lane keeps in a cell may be overwritten without a mask.
+ * next. Only the last is written without a mask: other lanes may have another function's frame in the same rows.
  */
 export type Lifetime = 'observed' | 'function' | 'block' | 'scratch';
 
@@ -113,14 +113,13 @@ export class Block {
     const { cell, value, lifetime } = write;
     const key = keyOf(cell);
     const outlivesBlock = lifetime === 'function' || (lifetime === 'block' && this.carried.has(key));
-    const kept = lifetime === 'observed' || outlivesBlock;
     const needed =
       lifetime === 'observed' ||
       lifetime === 'scratch' ||
       write.reloaded ||
       (outlivesBlock && this.latest.get(key) === write);
     if (!needed) return undefined;
-    return kept && this.masked ? IS_RUNNING.select(value, row(cell.base, cell.offset)) : value;
+    return this.masked && lifetime !== 'scratch' ? IS_RUNNING.select(value, row(cell.base, cell.offset)) : value;
   }
 
   private lower(run: Run): Code {
