@@ -1,6 +1,6 @@
 import { RESERVED_SHARED } from '../isa/address-map';
 import { EXIT, GROUP_FIELDS, ROTA, ROW, STATE, TURN_EPOCHS, WARP } from './state';
-import { block, br, brIf, increase, load, loop, op, store, when, type Code, type Label } from './wasm/code';
+import { block, br, brIf, increase, load, loop, op, store, when, type Code, type Label, type Local } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
 /** What the checks do when the rota passes a barrier, and when it gives a new block its turn. */
@@ -48,10 +48,10 @@ export function blockStarter(memory: WebAssembly.Memory, checked: boolean): Call
  * their end, and blocks follow each other in one arena. `machine/handover.ts` says when, and catches up afterwards.
  */
 export class Rota {
-  private readonly warp;
-  private readonly bit;
-  private readonly other;
-  private readonly cursor;
+  private readonly warp: Local;
+  private readonly bit: Local;
+  private readonly other: Local;
+  private readonly cursor: Local;
 
   constructor(
     private readonly wasm: WasmFunction,
