@@ -75,16 +75,16 @@ export class AccessCheck {
     return load(offset, load(STATE.warp));
   }
 
-  /** A site is known by a hash of its pc and the return addresses of its first lane. */
+  /** A site is known by a hash of its pc and the return addresses of the first running lane. */
   private findSite(): Code {
     const { wasm, calls, info, rest: depth, column, pointer: entry } = this;
-    const [lanes, pc] = wasm.parameters;
+    const [, pc] = wasm.parameters;
     const hash = wasm.local();
     const kind = this.form.kind === 'store' || this.form.kind === 'atomic' ? 1 : 0;
     const outermost = op('i32.sub', load(STATE.depth), SITE_DEPTH);
     return [
       hash.set(op('i32.add', op('i32.shl', op('i32.add', op('i32.shl', pc, 1), this.warpField(WARP.fenced)), 1), kind)),
-      column.set(op('i32.add', load(STATE.warp), op('i32.shl', op('i32.ctz', lanes), 2))),
+      column.set(op('i32.add', load(STATE.warp), op('i32.shl', op('i32.ctz', load(STATE.lanes)), 2))),
       depth.set(load(STATE.depth)),
       block((done) =>
         loop((again) => [

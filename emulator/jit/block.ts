@@ -1,5 +1,5 @@
 import type { Word } from '../isa/values/word';
-import { IS_RUNNING, keyOf, row, type Cell } from './cells';
+import { IS_RUNNING, keyOf, row, type Base, type Cell } from './cells';
 import type { Locals } from './locals';
 import { quadLoop, type Store } from './quad-loop';
 import { cleared, type ShadowCode, type Use } from './shadow-code';
@@ -25,6 +25,8 @@ class Run {
   readonly writes = new Map<number, Write>();
   ballot: Word | undefined;
   deep = false;
+  /** Code that needs none of its results. */
+  readonly before: Code[] = [];
   readonly uses: Use[] = [];
   /** The bits of local variables that it sets. */
   readonly marks = new Map<number, Store>();
@@ -94,6 +96,11 @@ export class Block {
     this.run = new Run();
   }
 
+  /** Adds code that may run ahead of the instructions since the last access. */
+  addEarly(code: Code): void {
+    this.run.before.push(code);
+  }
+
   /** To call between instructions. */
   endDeepRun(): void {
     if (this.run.deep) this.add([]);
@@ -101,11 +108,20 @@ export class Block {
 
   /** After a store through a pointer, which may lead into the frame. */
   forgetLocalMemory(): void {
-    for (const [key, { cell }] of this.latest) if (cell.base === 'local') this.latest.delete(key);
+    this.forget(({ cell, lifetime }) => cell.base === 'local' && lifetime === 'observed');
+  }
+
+  /** After an inlined call: nothing reads its frames, which lie below these offsets. */
+  discardFrames(below: Partial<Record<Base, number>>): void {
+    this.forget(({ cell }) => cell.offset < (below[cell.base] ?? 0));
   }
 
   finish(): Code {
     return this.parts.map((part) => (part instanceof Run ? this.lower(part) : part.code));
+  }
+
+  private forget(isGone: (write: Write) => boolean): void {
+    for (const [key, write] of this.latest) if (isGone(write)) this.latest.delete(key);
   }
 
   /** The value to store, if any is needed. */
@@ -130,6 +146,6 @@ export class Block {
     });
     const marks = [...run.marks.values()].map(({ cell, value }) => cleared({ ...cell, plane: 1 }, value, masked));
     const shadow = shadows?.before(locals, { stores, uses: run.uses }, quadLoop(locals, masked, marks));
-    return [shadow ?? [], quadLoop(locals, masked, stores, run.ballot)];
+    return [run.before, shadow ?? [], quadLoop(locals, masked, stores, run.ballot)];
   }
 }

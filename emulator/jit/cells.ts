@@ -18,7 +18,11 @@ export interface Cell {
 
 const BASES = { fixed: 0, frame: 1, local: 2, warp: 3, target: 4 } as const;
 
-export const keyOf = ({ base, offset, plane }: Cell): number => offset * 32 + (plane ?? 0) * 8 + BASES[base];
+/** The frames of inlined calls have negative offsets. */
+const LOWEST_OFFSET = -(2 ** 24);
+
+export const keyOf = ({ base, offset, plane }: Cell): number =>
+  (offset - LOWEST_OFFSET) * 32 + (plane ?? 0) * 8 + BASES[base];
 
 export const row = (base: Base, offset: number): Word => Word.input({ base, offset } satisfies Cell, false);
 

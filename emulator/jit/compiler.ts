@@ -1,12 +1,13 @@
 import { AccessRoutine, type AccessForm, type Keeping, type Resolver } from './access-routine';
+import { Analyses } from './analyses';
+import { Block } from './block';
 import { ControlFlow } from './control-flow';
 import { Dispatcher } from './dispatcher';
 import { Exchanges } from './exchanges';
 import type { Footprints, Touch } from './footprint';
 import type { FunctionCode } from './function-code';
+import { NOT_NESTED } from './inlining';
 import { fillRoutine, type CheckHooks, type Checking } from './instrumentation';
-import { Invariants } from './invariants';
-import { LocalUse } from './local-use';
 import { Locals } from './locals';
 import { RegionEmitter } from './region-emitter';
 import { REGION_SLOTS } from './register-use';
@@ -44,6 +45,7 @@ const indexOf = (pc: number, variant: number): number => VARIANTS * (pc >> REGIO
 
 /** Compiles regions when they are first needed, and runs them. */
 export class Compiler {
+  readonly analyses: Analyses;
   readonly exchanges: Exchanges;
   /** See `blockStarter`. */
   readonly startBlock: Callable;
@@ -51,11 +53,10 @@ export class Compiler {
   private readonly table = new WebAssembly.Table({ element: 'anyfunc', initial: 0 });
   private readonly missing: Callable;
   private readonly routines = new Map<string, Callable>();
-  private readonly invariants = new Map<FunctionCode, Invariants>();
-  private readonly localUses = new Map<FunctionCode, LocalUse>();
   private shadowing: { readonly compiler: ShadowCompiler; readonly fill: Callable } | undefined;
 
   constructor(private readonly runtime: Runtime) {
+    this.analyses = new Analyses(runtime.inspectable);
     this.exchanges = new Exchanges(runtime.memory);
     const stub = new WasmFunction(1);
     this.missing = stub.instantiate('missing', runtime.memory, [
@@ -132,8 +133,8 @@ export class Compiler {
     footprints: Footprints | undefined,
     addStops: (emitter: RegionEmitter, pc: number) => void,
   ): RegionEmitter {
-    const { inspectable, textures } = this.runtime;
-    const { exchanges } = this;
+    const { textures } = this.runtime;
+    const { analyses, exchanges } = this;
     const { slots, leaders } = code.listing;
     const first = (base - code.entry) / PC_STEP;
     const stepping = variant === VARIANT.stepping;
@@ -141,12 +142,22 @@ export class Compiler {
     const locals = new Locals();
     const flow = new ControlFlow(locals, base, code.entry + PC_STEP * slots.length, masked);
     const routine = (form: AccessForm): Callable => this.routine(form, stepping);
-    const invariants = this.invariantsOf(code);
-    const [checking, specialValue] = [this.checking(code, masked), this.runtime.specialValue()];
+    const [checking, specialValue] = [this.checking(masked), this.runtime.specialValue()];
     const emitter = new RegionEmitter(
-      { code, locals, flow, invariants, inspectable, footprints, textures, exchanges, checking, specialValue, routine },
-      base,
-      masked,
+      {
+        code,
+        locals,
+        flow,
+        analyses,
+        nesting: NOT_NESTED,
+        footprints,
+        textures,
+        exchanges,
+        checking,
+        specialValue,
+        routine,
+      },
+      new Block(base, locals, masked, checking?.shadows),
       addStops,
     );
     if (first === 0) emitter.enter();
@@ -163,14 +174,13 @@ export class Compiler {
     return emitter;
   }
 
-  private checking(code: FunctionCode, masked: boolean): Checking | undefined {
+  private checking(masked: boolean): Checking | undefined {
     const { checks: hooks, memory } = this.runtime;
     if (!hooks) return undefined;
     this.shadowing ??= { compiler: new ShadowCompiler(memory), fill: fillRoutine(memory) };
     return {
       hooks,
       shadows: new ShadowCode(this.shadowing.compiler, masked),
-      localUse: this.localUseOf(code),
       fill: this.shadowing.fill,
     };
   }
@@ -191,20 +201,9 @@ export class Compiler {
     );
   }
 
-  localUseOf(code: FunctionCode): LocalUse {
-    if (!this.localUses.has(code))
-      this.localUses.set(code, new LocalUse(code, this.invariantsOf(code), this.runtime.inspectable));
-    return this.localUses.get(code)!;
-  }
-
   /** After a change to what all code must do. */
   invalidateAll(): void {
     for (let index = 0; index < this.table.length; index++) this.table.set(index, this.missing);
-  }
-
-  invariantsOf(code: FunctionCode): Invariants {
-    if (!this.invariants.has(code)) this.invariants.set(code, new Invariants(code, this.runtime.inspectable));
-    return this.invariants.get(code)!;
   }
 
   private routine(form: AccessForm, stepping: boolean): Callable {

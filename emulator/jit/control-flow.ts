@@ -1,5 +1,6 @@
 import type { Block } from './block';
 import type { FunctionCode } from './function-code';
+import type { StackSize } from './inlining';
 import type { Locals } from './locals';
 import { ACTIVITY, EXIT, PC_STEP, REGION_SHIFT, ROW, STATE, WARP } from './state';
 import {
@@ -39,9 +40,23 @@ export class ControlFlow {
     return [this.locals.status.set(status), this.locals.pc.set(pc), br(this.leave)];
   }
 
-  /** Leaves from the middle of a block, before the instruction at `pc`, unless the status is zero. */
-  interruptIf(status: Code, pc: number): Code {
-    return [this.locals.pc.set(pc), brIf(this.interrupted, this.locals.status.tee(status))];
+  /**
+   * Leaves from the middle of a block, before the instruction at `pc`, unless the status is zero. While that is worked
+   * out, the inlined calls that return to `returns` are on the stack. Nothing but the end of a launch leaves from one.
+   */
+  interruptIf(status: Code, pc: number, returns: readonly number[] = []): Code {
+    const { locals } = this;
+    const leave = [
+      locals.pc.set(pc),
+      brIf(returns.length > 0 ? this.leave : this.interrupted, locals.status.tee(status)),
+    ];
+    if (returns.length === 0) return leave;
+    return [
+      this.selectReturnRow(0),
+      locals.bases.target.update('i32.add', op('i32.shl', op('i32.ctz', locals.lanes), 2)),
+      returns.map((address, i) => store(ROW * i, address, locals.bases.target)),
+      [increase(STATE.depth, returns.length), leave, increase(STATE.depth, -returns.length)],
+    ];
   }
 
   /** Counts the instructions of a block before `end`. Each half of one that pauses counts, so every step has its time. */
@@ -76,13 +91,13 @@ export class ControlFlow {
   }
 
   /** Leaves before the call at `pc` if the stacks cannot hold the callee. */
-  checkStacks(pc: number, { frame }: FunctionCode): Code {
+  checkStacks(pc: number, { registerBytes, localBytes, depth }: StackSize): Code {
     const { bases } = this.locals;
     const registersLeft = op('i32.sub', bases.frame, load(WARP.floor, bases.warp));
     const tests = [
-      op('i32.lt_u', registersLeft, frame.registerBytes),
-      op('i32.lt_u', load(STATE.stack), Math.min(frame.localBytes, 2 ** 31)),
-      op('i32.ge_u', load(STATE.depth), load(WARP.maxDepth, bases.warp)),
+      op('i32.lt_u', registersLeft, registerBytes),
+      op('i32.lt_u', load(STATE.stack), Math.min(localBytes, 2 ** 31)),
+      op('i32.gt_u', op('i32.add', load(STATE.depth), depth), load(WARP.maxDepth, bases.warp)),
     ];
     return when(
       tests.reduce((a, b) => op('i32.or', a, b)),

@@ -4,6 +4,7 @@ import { Int } from '../isa/values/int';
 import { Word } from '../isa/values/word';
 import type { Register } from '../ptx/syntax';
 import type { AccessForm } from './access-routine';
+import type { Analyses } from './analyses';
 import { atomicLoop } from './atomic-loop';
 import type { Block, Lifetime } from './block';
 import { row, RUNNING_LANES, STACK_POINTER, type Cell } from './cells';
@@ -13,8 +14,11 @@ import { FixedValues, parameterWords, readWords } from './fixed-values';
 import type { Footprints, Touch } from './footprint';
 import { FrameLayout, wordsOf } from './frame-layout';
 import type { FunctionCode } from './function-code';
+import type { Nesting } from './inlining';
 import type { Checking } from './instrumentation';
 import type { Invariants } from './invariants';
+import type { Lifetimes } from './lifetimes';
+import type { LocalUse } from './local-use';
 import type { Locals } from './locals';
 import { PC_STEP, ROW, ROWS, STATE } from './state';
 import type { TextureRuntime } from './texture-site';
@@ -26,9 +30,8 @@ export interface RegionContext {
   readonly code: FunctionCode;
   readonly locals: Locals;
   readonly flow: ControlFlow;
-  readonly invariants: Invariants;
-  /** Whether every register is stored, for a debugger to see. */
-  readonly inspectable: boolean;
+  readonly analyses: Analyses;
+  readonly nesting: Nesting;
   /** Takes what each instruction touches, if anyone wants to know. */
   readonly footprints: Footprints | undefined;
   readonly textures: TextureRuntime;
@@ -39,8 +42,6 @@ export interface RegionContext {
   routine(form: AccessForm): Callable;
 }
 
-const CARRY: Cell = { base: 'frame', offset: FrameLayout.CARRY };
-export const localCell = (word: number): Cell => ({ base: 'local', offset: ROW * word });
 const dataRows = (bytes: number): Word[] =>
   Array.from({ length: Math.ceil(bytes / 4) }, (_, i) => row('fixed', ROWS.data + ROW * i));
 
@@ -49,35 +50,42 @@ export class DataEmitter extends FixedValues {
   pc = 0;
   /** The instruction's guard. It is read anew each time, because an access ends the life of a value. */
   guard: () => Word = () => Word.of(-1);
+  /** Nothing if checks are off. */
+  readonly checkedUse: LocalUse | undefined;
+  private readonly invariants: Invariants;
+  private readonly lifetimes: Lifetimes;
 
   constructor(
     readonly region: RegionContext,
     public block: Block,
   ) {
     super(region.code);
+    const { analyses, code, checking } = region;
+    this.invariants = analyses.invariants(code);
+    this.lifetimes = analyses.lifetimes(code);
+    this.checkedUse = checking && analyses.localUse(code);
   }
 
   readRegister(register: Register): readonly Word[] {
     this.touch({ kind: 'register', register, write: false });
     const cells = this.cellsOf(register);
-    const known = this.block.wrote(cells[0]) ? undefined : this.region.invariants.of(register);
+    const known = this.block.wrote(cells[0]) ? undefined : this.invariants.of(register);
     return known ?? cells.map((cell) => this.block.read(cell));
   }
 
   writeRegister(register: Register, words: readonly Word[]): void {
-    const { inspectable, invariants } = this.region;
     this.touch({ kind: 'register', register, write: true });
-    if (!inspectable && invariants.of(register)) return;
-    const lifetime = inspectable ? 'observed' : this.code.registerUse.confined[register.index] ? 'block' : 'function';
+    if (!this.region.analyses.inspectable && this.invariants.of(register)) return;
+    const lifetime = this.lifetimes.register(register);
     this.cellsOf(register).forEach((cell, i) => this.write(cell, words[i], lifetime));
   }
 
   readCarry(): Word {
-    return this.block.read(CARRY);
+    return this.block.read(this.frameCell(FrameLayout.CARRY));
   }
 
   writeCarry(carry: Word): void {
-    this.write(CARRY, carry, 'observed');
+    this.write(this.frameCell(FrameLayout.CARRY), carry, 'observed');
   }
 
   activeMask(): Word {
@@ -98,7 +106,7 @@ export class DataEmitter extends FixedValues {
     const slot = this.slotOf(access);
     if (slot !== undefined && !this.mayBeUnwritten(slot)) {
       this.touch({ kind: 'local', offset: slot, size: access.bytes, write: false });
-      return readWords(slot, access.bytes, (word) => this.block.read(localCell(word)));
+      return readWords(slot, access.bytes, (word) => this.block.read(this.localCell(word)));
     }
     const parameter = this.parameterOffset(access);
     if (parameter !== undefined) {
@@ -118,11 +126,12 @@ export class DataEmitter extends FixedValues {
     }
     this.touch({ kind: 'local', offset: slot, size: access.bytes, write: true });
     words.forEach((word, i) => {
-      const cell = localCell((slot >> 2) + i);
+      const cell = this.localCell((slot >> 2) + i);
       const shift = 8 * (slot & 3);
       const bits = Word.of(access.bytes >= 4 ? -1 : (2 ** (8 * access.bytes) - 1) << shift);
-      if (this.region.checking?.localUse.tracks(slot)) this.block.mark(cell, bits.and(this.guard()));
-      this.write(cell, access.bytes >= 4 ? word : bits.select(word.shl(shift), this.block.read(cell)), 'observed');
+      if (this.checkedUse?.tracks(slot)) this.block.mark(cell, bits.and(this.guard()));
+      const whole = access.bytes >= 4 ? word : bits.select(word.shl(shift), this.block.read(cell));
+      this.writeWord((slot & ~3) + 4 * i, whole);
     });
   }
 
@@ -136,20 +145,34 @@ export class DataEmitter extends FixedValues {
     return Int.fromWords(dataRows(access.bytes));
   }
 
+  /** Leaves before the instruction unless the status is zero. */
+  interruptIf(status: Code, pc = this.pc): Code {
+    return this.region.flow.interruptIf(status, pc, this.region.nesting.returns);
+  }
+
+  /** At a byte offset in the frame. */
+  protected writeWord(offset: number, value: Word): void {
+    this.write(this.localCell(offset / 4), value, this.lifetimes.word(offset));
+  }
+
+  protected localCell(word: number): Cell {
+    return { base: 'local', offset: ROW * (word - this.region.nesting.localBytes / 4) };
+  }
+
   /** The lanes in which a predicate holds, for code that the caller adds next. It and the values must be defined. */
   protected decide(predicate: Word, values: readonly Word[]): [Code, Code] {
-    const { checking, flow, locals } = this.region;
+    const { checking, locals } = this.region;
     const doubtful = [
       this.block.use(predicate, Word.of(-1)),
       ...values.map((value) => this.block.use(value, predicate)),
     ];
-    const report = (): Code => flow.interruptIf(locals.wasm.call(checking!.hooks.undefinedUse, [this.pc]), this.pc);
+    const report = (): Code => this.interruptIf(locals.wasm.call(checking!.hooks.undefinedUse, [this.pc]));
     return [this.block.ballot(predicate), doubtful.includes(true) ? when(load(STATE.undefinedLanes), report()) : []];
   }
 
   /** Such a load is made in the general way, which looks at shadows. */
   private mayBeUnwritten(offset: number): boolean {
-    return this.region.checking?.localUse.mayBeUnwritten((this.pc - this.code.entry) / PC_STEP, offset) ?? false;
+    return this.checkedUse?.mayBeUnwritten((this.pc - this.code.entry) / PC_STEP, offset) ?? false;
   }
 
   private touch(touch: Touch): void {
@@ -165,7 +188,7 @@ export class DataEmitter extends FixedValues {
     kind: AccessForm['kind'],
     data: readonly Word[],
   ): Code {
-    const { locals, flow } = this.region;
+    const { locals } = this.region;
     const window =
       named === 'generic' && (['shared', 'local'] as const).find((name) => address.high!.constant === WINDOWS[name]);
     const space = window || (named === 'const' || named === 'param' ? 'global' : named);
@@ -174,7 +197,7 @@ export class DataEmitter extends FixedValues {
     data.forEach((word, i) => this.block.write({ base: 'fixed', offset: ROWS.data + ROW * i }, word, 'scratch'));
     const [lanes, check] = this.decide(this.guard().and(where ?? -1), words);
     const routine = this.region.routine({ space, bytes, kind, shadowed: this.region.checking !== undefined });
-    this.block.add([check, flow.interruptIf(locals.wasm.call(routine, [lanes, this.pc]), this.pc)]);
+    this.block.add([check, this.interruptIf(locals.wasm.call(routine, [lanes, this.pc]))]);
     return lanes;
   }
 
@@ -201,7 +224,11 @@ export class DataEmitter extends FixedValues {
 
   private cellsOf(register: Register): Cell[] {
     const offset = this.code.frame.registerOffsets[register.index];
-    return Array.from({ length: wordsOf(register) }, (_, i) => ({ base: 'frame', offset: offset + ROW * i }));
+    return Array.from({ length: wordsOf(register) }, (_, i) => this.frameCell(offset + ROW * i));
+  }
+
+  private frameCell(offset: number): Cell {
+    return { base: 'frame', offset: offset - this.region.nesting.registerBytes };
   }
 
   private write(cell: Cell, value: Word, lifetime: Lifetime): void {

@@ -35,6 +35,8 @@ export class FrameLayout {
   readonly registerBytes: number;
   readonly variableOffsets = new Map<Variable, number>();
   readonly localBytes: number;
+  /** Every `.param` variable of its own calls lies below this offset. */
+  readonly argumentRoom: number;
   /** The offset of the room for `alloca`, if the function needs any. */
   readonly dynamicStack: number | undefined;
   /** The offsets of the function's own results and parameters, and their end. */
@@ -57,12 +59,15 @@ export class FrameLayout {
       calls.map(([outputs, , inputs]) => [...outputs, ...inputs]),
       own,
     );
+    let argumentRoom = size;
     for (const variable of own) {
       if (this.variableOffsets.has(variable)) continue;
       size = alignUp(size, Math.max(variable.alignment, 4));
       this.variableOffsets.set(variable, size);
       size += variable.size;
+      if (variable.space === 'param') argumentRoom = size;
     }
+    this.argumentRoom = argumentRoom;
     if (body.instructions.some((instruction) => mnemonicOf(instruction) in stack)) {
       this.dynamicStack = alignUp(size, 16);
       size = this.dynamicStack + DYNAMIC_STACK_HEADER + DYNAMIC_STACK_BYTES;

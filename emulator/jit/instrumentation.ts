@@ -1,7 +1,6 @@
 import { madeSpecialValue } from '../isa/special-values';
 import type { Instruction } from '../ptx/syntax';
 import type { AccessForm } from './access-routine';
-import type { LocalUse } from './local-use';
 import type { RegionEmitter } from './region-emitter';
 import type { RotaChecks } from './rota';
 import { isTainted, type ShadowCode } from './shadow-code';
@@ -26,7 +25,6 @@ export interface CheckHooks {
 export interface Checking {
   readonly hooks: CheckHooks;
   readonly shadows: ShadowCode;
-  readonly localUse: LocalUse;
   readonly fill: Callable;
 }
 
@@ -63,30 +61,30 @@ export function fillRoutine(heap: WebAssembly.Memory): Callable {
 }
 
 /** A new frame's variables are unwritten. */
-export function checkEntry({ region: { checking, locals, code }, block }: RegionEmitter): void {
-  if (!checking) return;
+export function checkEntry({ region: { checking, locals, code }, block, checkedUse }: RegionEmitter): void {
+  if (!checking || !checkedUse) return;
   const { frame } = code;
   const fill = (plane: number, offset: number, size: number, value: number): Code => {
     const rowAt = (byte: number): Code =>
       op('i32.add', op('i32.add', locals.bases.local, ROW * Math.ceil(byte / 4)), op('i32.mul', locals.plane, plane));
     return size > 0 ? op('drop', locals.wasm.call(checking.fill, [rowAt(offset), rowAt(offset + size), value])) : [];
   };
-  for (const variable of checking.localUse.tracked) {
+  for (const variable of checkedUse.tracked) {
     const offset = frame.variableOffsets.get(variable)!;
     block.add([fill(1, offset, variable.size, -1), when(isTainted(locals), fill(2, offset, variable.size, 0))]);
   }
   // A caller that holds nothing undefined has not kept the shadows of its arguments.
-  if (checking.localUse.exposesParameters)
+  if (checkedUse.exposesParameters)
     block.add(when(op('i32.eqz', isTainted(locals)), fill(1, frame.localBytes, frame.argumentBytes, 0)));
 }
 
 export function checkBefore(emitter: RegionEmitter, instruction: Instruction): void {
   const { region, block, pc } = emitter;
-  const { checking, specialValue, locals, flow } = region;
+  const { checking, specialValue, locals } = region;
   const made = specialValue && madeSpecialValue(instruction, emitter);
   const ordering = FENCES.test(instruction.opcode) ? 'fence' : MATRIX_ACCESSES.test(instruction.opcode) && 'syncWarp';
   const hook = made ? specialValue : ordering && checking?.hooks[ordering];
   if (!hook) return;
   const lanes = block.ballot(emitter.guard().and(made ?? -1));
-  block.add(when(lanes, flow.interruptIf(locals.wasm.call(hook, [lanes, pc]), pc)));
+  block.add(when(lanes, emitter.interruptIf(locals.wasm.call(hook, [lanes, pc]))));
 }

@@ -22,6 +22,11 @@ export class LocalUse {
   readonly tracked: readonly Variable[];
   /** Whether a pointer to a parameter is made. */
   readonly exposesParameters: boolean = false;
+  /** Whether only its own instructions reach its frame, each at a fixed place that is certain to have been written. */
+  readonly isPrivate: boolean;
+  /** By slot, the bytes of variables that a load reads, and that a store is certain to write. */
+  readonly reads: bigint[] = [];
+  readonly writes: bigint[] = [];
 
   constructor(
     private readonly code: FunctionCode,
@@ -41,12 +46,13 @@ export class LocalUse {
       const [bytes, exposed] = this.examine(instruction);
       this.exposesParameters ||= exposed.some((offset) => offset >= code.frame.localBytes);
       tracks ||= exposed.length > 0;
-      if (instruction.opcode.startsWith('st.')) written |= instruction.guard ? 0n : bytes;
-      else if ((written & bytes) !== bytes) tracks = true;
+      if (instruction.opcode.startsWith('st.')) written |= this.writes[position] = instruction.guard ? 0n : bytes;
+      else if ((written & (this.reads[position] = bytes)) !== bytes) tracks = true;
       else if (bytes) this.certain.add(position);
       for (const target of slot.targets) arriving.set(target, written & (arriving.get(target) ?? -1n));
       if (!fallsThrough(slot, position) && !instruction.guard) written = undefined;
     }
+    this.isPrivate = !tracks && code.frame.dynamicStack === undefined;
     this.tracked = tracks ? [...code.frame.variableOffsets.keys()].filter(({ space }) => space === 'local') : [];
   }
 

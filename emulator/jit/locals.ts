@@ -34,9 +34,10 @@ export class Locals implements Surroundings {
   /** Holds `STATE.plane`. */
   readonly plane = this.wasm.local();
 
-  pointer({ base, single, plane }: Cell): Code {
+  pointer({ base, offset, single, plane }: Cell): Code {
     if (base === 'fixed') return single ? 0 : this.column;
-    const start = plane ? op('i32.add', this.bases[base], op('i32.mul', this.plane, plane)) : this.bases[base];
+    const own = offset < 0 ? op('i32.add', this.bases[base], offset) : this.bases[base];
+    const start = plane ? op('i32.add', own, op('i32.mul', this.plane, plane)) : own;
     return single ? start : op('i32.add', start, this.column);
   }
 

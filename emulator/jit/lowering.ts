@@ -18,7 +18,7 @@ export interface Surroundings {
   readonly wasm: WasmFunction;
   /** The `v128` locals, which each loop uses afresh: the baseline compiler slows down with their number. */
   readonly vectors: Local[];
-  /** The address that a cell's offset counts from. */
+  /** The address that a cell's offset counts from, or if that is negative the cell's own. */
   pointer(cell: Cell): Code;
 }
 
@@ -40,6 +40,11 @@ export class Lowering {
     roots: readonly Word[],
   ) {
     for (const root of roots) this.intern(root).uses++;
+  }
+
+  /** The number of distinct operations. */
+  get size(): number {
+    return this.numbering.size;
   }
 
   value(word: Word): Code {
@@ -113,7 +118,8 @@ export class Lowering {
   }
 
   private read(cell: Cell): Code {
-    const { offset, single, local } = cell;
+    const { single, local } = cell;
+    const offset = Math.max(cell.offset, 0);
     return local ?? memory(single ? 'v128.load32_splat' : 'v128.load', offset, this.around.pointer(cell));
   }
 

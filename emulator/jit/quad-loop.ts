@@ -11,9 +11,11 @@ export interface Store {
 }
 
 const QUAD = 16;
+/** Up to this many operations, idle quads cost less than the mispredicted end of a loop that skips them. */
+const SHORT_RUN = 20;
 
-function eachQuad({ column, rest, lanes }: Locals, masked: boolean, body: Code): Code {
-  if (!masked)
+function eachQuad({ column, rest, lanes }: Locals, skipsIdle: boolean, body: Code): Code {
+  if (!skipsIdle)
     return [
       column.set(0),
       loop((again) => [body, brIf(again, op('i32.ne', column.tee(op('i32.add', column, QUAD)), ROW))]),
@@ -29,10 +31,11 @@ export function quadLoop(locals: Locals, masked: boolean, stores: readonly Store
   if (stores.length === 0 && !predicate) return [];
   const lowering = new Lowering(locals, [...stores.map(({ value }) => value), ...(predicate ? [predicate] : [])]);
   const body = stores.map(({ cell, value }) =>
-    memory('v128.store', cell.offset, locals.pointer(cell), lowering.value(value), lowering.rescue(cell)),
+    memory('v128.store', Math.max(cell.offset, 0), locals.pointer(cell), lowering.value(value), lowering.rescue(cell)),
   );
-  if (!predicate) return [lowering.beforeLoop, eachQuad(locals, masked, body)];
+  const skips = masked && lowering.size > SHORT_RUN;
+  if (!predicate) return [lowering.beforeLoop, eachQuad(locals, skips, body)];
   const bits = op('i32x4.bitmask', lowering.value(predicate));
   body.push(ballot.update('i32.or', op('i32.shl', bits, op('i32.shr_u', column, 2))));
-  return [lowering.beforeLoop, ballot.set(0), eachQuad(locals, masked, body), ballot.update('i32.and', lanes)];
+  return [lowering.beforeLoop, ballot.set(0), eachQuad(locals, skips, body), ballot.update('i32.and', lanes)];
 }

@@ -9,9 +9,11 @@ import type { Operand, Register, Variable } from '../ptx/syntax';
 import { Block } from './block';
 import { row, STACK_POINTER } from './cells';
 import { meetIfConverged } from './converged';
-import { DataEmitter, localCell, type RegionContext } from './data-emitter';
+import { DataEmitter, type RegionContext } from './data-emitter';
 import { notDefined } from './fixed-values';
 import { argumentOffsets, sizeOf } from './frame-layout';
+import type { FunctionCode } from './function-code';
+import type { Inlining } from './inlining';
 import { checkBefore, checkEntry } from './instrumentation';
 import { fallsThrough, type Slot } from './listing';
 import { EXIT, PC_STEP, ROW, TEXTURE, WARP } from './state';
@@ -32,12 +34,11 @@ export class RegionEmitter extends DataEmitter implements Emitter {
 
   constructor(
     region: RegionContext,
-    start: number,
-    private readonly masked: boolean,
+    first: Block,
     /** Adds the tests for a debugger's stops, before the code at a pc. */
     private readonly addStops: (emitter: RegionEmitter, pc: number) => void,
   ) {
-    super(region, new Block(start, region.locals, masked, region.checking?.shadows));
+    super(region, first);
     this.blocks = [this.block];
   }
 
@@ -47,14 +48,16 @@ export class RegionEmitter extends DataEmitter implements Emitter {
   }
 
   startBlock(pc: number): void {
-    this.blocks.push((this.block = new Block(pc, this.region.locals, this.masked, this.region.checking?.shadows)));
+    this.blocks.push(
+      (this.block = new Block(pc, this.region.locals, this.block.masked, this.region.checking?.shadows)),
+    );
     this.open = true;
     if (pc & 1) this.addStops(this, pc);
   }
 
   /** Leaves before the instruction at `pc` if a condition is not zero. */
   interrupt(status: number, condition: Code, pc: number): void {
-    this.block.add(this.region.flow.interruptIf(op('select', status, 0, condition), pc));
+    this.block.add(this.interruptIf(op('select', status, 0, condition), pc));
   }
 
   emit(slot: Slot, pc: number): void {
@@ -128,13 +131,15 @@ export class RegionEmitter extends DataEmitter implements Emitter {
         this.isInPlace(parameters[i], offsets[results.length + i]) ||
         this.writeSlot(offsets[results.length + i], words),
     );
-    const { flow } = this.region;
-    if (callee) {
-      this.block.add([flow.checkStacks(this.pc, callee), flow.selectReturnRow(0)]);
+    const { flow, analyses } = this.region;
+    const inlining = analyses.inlined(this.code, this.slot.instruction);
+    if (inlining) this.inline(callee!, inlining);
+    else if (callee) {
+      this.block.add([flow.checkStacks(this.pc, { ...callee.frame, depth: 1 }), flow.selectReturnRow(0)]);
       this.block.write({ base: 'target', offset: 0 }, Word.of(this.pc + 1), 'observed');
       this.leave(flow.call(this.pc, callee));
     } else this.ask(EXIT.call, [...(target as Int).words, Word.of(offsets.at(-1)!)]);
-    this.startBlock(this.pc + 1);
+    if (!inlining) this.startBlock(this.pc + 1);
     const outputs = results.map((result, i) => this.readSlot(offsets[i], result));
     results.forEach((result, i) => this.isInPlace(result, offsets[i]) || this.writeResult(result, outputs[i]));
   }
@@ -145,7 +150,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     ptx.results.forEach(
       (result, i) => result.kind === 'register' && this.writeSlot(frame.incoming[i], this.readRegister(result)),
     );
-    this.leave(this.region.flow.return(this.code));
+    if (this.region.nesting.returns.length === 0) this.leave(this.region.flow.return(this.code));
   }
 
   exit(): void {
@@ -175,6 +180,23 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     const [lanes, check] = this.decide(this.guard(), handle.words);
     this.block.add([check, flow.interruptIf(locals.wasm.call(run, [lanes]), this.pc)]);
     return rowsFrom(TEXTURE.results, TEXTURE_RESULTS);
+  }
+
+  /** Goes on with the callee's instructions in the same run, so that its arguments and variables need not be stored. */
+  private inline(code: FunctionCode, { instructions, stack }: Inlining): void {
+    const { block, region, pc } = this;
+    const { returns, registerBytes, localBytes } = region.nesting;
+    if (returns.length === 0)
+      block.addEarly([region.flow.checkStacks(pc, stack), region.locals.budget.update('i32.sub', instructions)]);
+    const nesting = {
+      returns: [...returns, pc + 1],
+      registerBytes: registerBytes + code.frame.registerBytes,
+      localBytes: localBytes + code.frame.localBytes,
+    };
+    const callee = new RegionEmitter({ ...region, code, nesting }, block, this.addStops);
+    callee.enter();
+    code.listing.slots.forEach((slot, i) => callee.emit(slot, code.entry + PC_STEP * i));
+    block.discardFrames({ frame: -registerBytes, local: this.localCell(0).offset });
   }
 
   private handOver(operands: readonly Word[]): void {
@@ -222,10 +244,10 @@ export class RegionEmitter extends DataEmitter implements Emitter {
   }
 
   private readSlot(offset: number, value: Operand): Word[] {
-    return Array.from({ length: wordsIn(value) }, (_, i) => this.block.read(localCell(offset / 4 + i)));
+    return Array.from({ length: wordsIn(value) }, (_, i) => this.block.read(this.localCell(offset / 4 + i)));
   }
 
   private writeSlot(offset: number, words: readonly Word[]): void {
-    words.forEach((word, i) => this.block.write(localCell(offset / 4 + i), word, 'observed'));
+    words.forEach((word, i) => this.writeWord(offset + 4 * i, word));
   }
 }

@@ -1,4 +1,3 @@
-import { flowOf } from '../isa/table';
 import type { Instruction, Operand, Register } from '../ptx/syntax';
 import type { DefinedFunction } from './frame-layout';
 import type { Listing } from './listing';
@@ -17,29 +16,15 @@ export function visitRegisters(operand: Operand | undefined, visit: (register: R
 
 /** What the text alone says about each register, by its index. */
 export class RegisterUse {
-  /** Named in one basic block only, so that no other needs its value. */
-  readonly confined: boolean[] = [];
   /** The one instruction that sets it, or null if there are more. */
   readonly definitions: (Instruction | null | undefined)[] = [];
   /** The earliest slot that can come after a write to it. */
   readonly firstSet: number[] = [];
 
-  constructor({ parameters, results }: DefinedFunction, { slots, leaders }: Listing) {
-    const blocks: number[] = [];
+  constructor({ parameters, results }: DefinedFunction, { slots }: Listing) {
     const loopStarts = outermostLoops(slots);
-    let block = 0;
-    const mention = ({ index }: Register): void => {
-      blocks[index] ??= block;
-      this.confined[index] = (this.confined[index] ?? true) && blocks[index] === block;
-    };
     slots.forEach(({ instruction }, position) => {
-      if (leaders.has(position) || position % REGION_SLOTS === 0) block++;
-      const { guard, operands } = instruction;
-      for (const operand of [guard, ...operands]) visitRegisters(operand, mention);
-      if (flowOf(instruction) === 'pause') {
-        block++;
-        for (const operand of operands) visitRegisters(operand, mention);
-      }
+      const { operands } = instruction;
       if (operands[0]?.kind === 'address') return;
       visitRegisters(operands[0], ({ index }) => {
         this.definitions[index] = this.definitions[index] === undefined ? instruction : null;
@@ -48,7 +33,6 @@ export class RegisterUse {
     });
     for (const value of [...parameters, ...results]) {
       if (value.kind !== 'register') continue;
-      this.confined[value.index] = false;
       this.definitions[value.index] = null;
       this.firstSet[value.index] = 0;
     }

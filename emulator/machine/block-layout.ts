@@ -1,11 +1,12 @@
 import { RESERVED_SHARED } from '../isa/address-map';
 import { ALL_LANES } from '../isa/lanes';
 import type { FunctionCode } from '../jit/function-code';
+import type { StackSize } from '../jit/inlining';
 import { ROW, STATE, WARP } from '../jit/state';
 import { alignUp } from '../ptx/types';
 import type { Heap } from './heap';
 import { coordinates, LIMITS, volume, type Dim3 } from './limits';
-import type { Resources, StackSize } from './resources';
+import type { Resources } from './resources';
 
 /**
  * A recursion gets this many times the stack that the program asked for, and at least the least: our frames hold

@@ -50,7 +50,7 @@ export class Frame {
   /** Refuses a register that holds an address in the frame, because the code does not read those. */
   setRegister(register: Register, bits: bigint): boolean {
     const { heap, compiler, checks, history } = this.warp.machine;
-    if (compiler.invariantsOf(this.function).of(register) || history?.allowEdit() === false) return false;
+    if (compiler.analyses.invariants(this.function).of(register) || history?.allowEdit() === false) return false;
     const value = register.type === 'pred' ? -BigInt(bits !== 0n) : BigInt.asUintN(bitsOf(register.type), bits);
     for (let i = 0; i < wordsOf(register); i++) {
       if (checks) heap.setWord(this.cell(register, this.lane) + ROW * i + this.warp.block.launch.layout.plane, 0);

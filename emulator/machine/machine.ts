@@ -64,7 +64,9 @@ export class Machine {
   moved: Step | undefined;
 
   constructor(readonly options: DeviceOptions) {
-    this.checks = options.checks ? new Checks(checkedView(this), (code) => this.compiler.localUseOf(code)) : undefined;
+    this.checks = options.checks
+      ? new Checks(checkedView(this), (code) => this.compiler.analyses.localUse(code))
+      : undefined;
     this.recorder = options.historyBytes ? new Recorder(this, options.historyBytes) : undefined;
     this.history = this.recorder && new History(this, this.recorder);
     this.compiler = new Compiler({

@@ -1,13 +1,7 @@
+import type { StackSize } from '../jit/inlining';
 import type { DeviceFunction } from './device-function';
 import type { Module } from './module';
 import type { PlacedVariable } from './shared-memory';
-
-/** Register bytes are for a warp, and local bytes for each of its lanes. */
-export interface StackSize {
-  readonly registerBytes: number;
-  readonly localBytes: number;
-  readonly depth: number;
-}
 
 /** What a kernel needs, with all that it can call. */
 export interface Resources {
