@@ -1,7 +1,7 @@
 import { ALL_LANES } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
 import { ENTRY, GLOBAL_TABLE, LOCAL_PLACE, ROW, ROWS, SHADOW_ROWS, STATE, WARP } from '../jit/state';
-import { eachLane } from '../jit/transfer';
+import { eachLane, eachQuad, lanesIn } from '../jit/transfer';
 import { block, br, brIf, load, loop, memory, op, splat, store, when, type Code } from '../jit/wasm/code';
 import { WasmFunction, type Callable } from '../jit/wasm/function';
 import { RaceCode, type RaceCalls } from './race-code';
@@ -112,28 +112,20 @@ export class AccessCheck {
   private dataShadows(): Code {
     const { kind, shadowed, bytes } = this.form;
     if (!shadowed) return [];
-    const lanes = splat(this.wasm.parameters[0]);
-    const taking = (quad: number): Code =>
-      op('i32x4.ne', op('v128.and', memory('v128.load', ROWS.lanemask_eq + 16 * quad, 0), lanes), splat(0));
+    const { column, found } = this;
+    const taking = lanesIn(this.wasm.parameters[0], column);
     // An atomic has up to two operands.
-    const rows = kind === 'atomic' ? range(2 * this.words.length) : this.words;
-    const cells = range(8).flatMap((quad) =>
-      rows.map((row) => ({ quad, offset: SHADOW_ROWS.bits + ROW * row + 16 * quad })),
+    const rows = (kind === 'atomic' ? range(2 * this.words.length) : this.words).map(
+      (row) => SHADOW_ROWS.bits + ROW * row,
     );
-    const bits = (offset: number): Code => memory('v128.load', offset, 0);
-    if (kind === 'load' || kind === 'poll') {
-      return when(
-        this.warpField(WARP.tainted),
-        cells.map(({ quad, offset }) => memory('v128.store', offset, 0, op('v128.andnot', bits(offset), taking(quad)))),
-      );
-    }
-    const any = cells
-      .map(({ quad, offset }) => op('v128.and', bits(offset), taking(quad)))
-      .reduce((a, b) => op('v128.or', a, b));
-    return when(
-      this.warpField(WARP.tainted),
-      this.found.set(op('v128.any_true', op('v128.and', any, splat(bytes < 4 ? 256 ** bytes - 1 : -1)))),
-    );
+    const bits = (offset: number): Code => memory('v128.load', offset, column);
+    const clear = (offset: number): Code =>
+      memory('v128.store', offset, column, op('v128.andnot', bits(offset), taking));
+    const any = rows.map(bits).reduce((a, b) => op('v128.or', a, b));
+    const moved = op('v128.and', op('v128.and', any, taking), splat(bytes < 4 ? 256 ** bytes - 1 : -1));
+    const quad =
+      kind === 'load' || kind === 'poll' ? rows.map(clear) : found.update('i32.or', op('v128.any_true', moved));
+    return when(this.warpField(WARP.tainted), eachQuad(column, quad));
   }
 
   private eachAddress(body: Code): Code {
@@ -146,13 +138,23 @@ export class AccessCheck {
 
   /** A global object has a bit for each byte, which is set once it has been written. */
   private bitmap(): Code {
-    const { wasm, pointer, found, form } = this;
+    const { wasm, pointer, found, form, column } = this;
+    const [lanes, , displacement, place] = wasm.parameters;
     const cell = wasm.local();
-    const mask = op('i32.shl', 2 ** form.bytes - 1, op('i32.and', pointer, 7));
-    const bits = load(0, cell.tee(op('i32.add', op('i32.shr_u', pointer, 3), load(ENTRY.bitmap, wasm.parameters[3]))));
-    if (form.kind === 'store')
-      return this.eachAddress([this.info.set(op('i32.or', bits, mask)), store(0, this.info, cell)]);
-    return this.eachAddress(found.update('i32.or', op('i32.and', op('i32.xor', bits, -1), mask)));
+    // No wider than it must be: a processor is slow to load across several earlier stores.
+    const visit = (bytes: number, width: number): Code => {
+      const [read, write] = SCALAR[width] ?? ['i32.load', 'i32.store'];
+      const mask = op('i32.shl', 2 ** bytes - 1, op('i32.and', pointer, 7));
+      const bits = memory(read, 0, cell.tee(op('i32.add', op('i32.shr_u', pointer, 3), load(ENTRY.bitmap, place))));
+      return form.kind === 'store'
+        ? [this.info.set(op('i32.or', bits, mask)), memory(write, 0, cell, this.info)]
+        : found.update('i32.or', op('i32.and', op('i32.xor', bits, -1), mask));
+    };
+    const laneByLane = this.eachAddress(visit(form.bytes, Math.ceil(form.bytes / 8)));
+    if (form.bytes > 4) return laneByLane;
+    const whole = op('i32.and', op('i32.eq', load(STATE.quadBytes), 16), op('i32.eq', lanes, ALL_LANES));
+    const quad = [pointer.set(op('i32.add', load(ROWS.address, column), displacement)), visit(4 * form.bytes, 4)];
+    return when(whole, eachQuad(column, quad), laneByLane);
   }
 
   /** Shared and local memory have whole shadows, a plane further on. */
@@ -167,26 +169,26 @@ export class AccessCheck {
         stores ? memory(write, 0, at(word), 0) : found.update('i32.or', memory(read, 0, at(word))),
       ),
     );
-    const quads = (access: string): Code =>
-      range(8).map((quad) => [
-        pointer.set(op('i32.add', load(ROWS.address + 16 * quad), wasm.parameters[2])),
-        stores
-          ? memory(access, 0, at(0), access === 'v128.store' ? splat(0) : 0)
-          : found.update(
-              'i32.or',
-              access === 'v128.load' ? op('v128.any_true', memory(access, 0, at(0))) : memory(access, 0, at(0)),
+    const first = op('i32.add', load(ROWS.address, this.column), plane);
+    const quads = (access: string): Code => [
+      plane.update('i32.add', wasm.parameters[2]),
+      stores
+        ? eachQuad(this.column, memory('v128.store', 0, first, splat(0)))
+        : found.set(
+            op(
+              'v128.any_true',
+              range(8)
+                .map((quad) => memory(access, 0, op('i32.add', load(ROWS.address + 16 * quad), plane)))
+                .reduce((a, b) => op('v128.or', a, b)),
             ),
-      ]);
-    const byQuads = when(
-      op('i32.eq', load(STATE.quadBytes), 16),
-      quads(stores ? 'v128.store' : 'v128.load'),
-      quads(stores ? write : read),
-    );
+          ),
+    ];
     const regular = op('select', load(STATE.quadBytes), 0, op('i32.eq', wasm.parameters[0], ALL_LANES));
+    const others = stores ? laneByLane : when(regular, quads('v128.load32_splat'), laneByLane);
     return [
       plane.set(load(STATE.plane)),
       stride.set(op('select', ROW, 4, op('i32.eq', wasm.parameters[3], LOCAL_PLACE))),
-      form.bytes === 4 ? when(regular, byQuads, laneByLane) : laneByLane,
+      form.bytes === 4 ? when(op('i32.eq', regular, 16), quads('v128.load'), others) : laneByLane,
     ];
   }
 }

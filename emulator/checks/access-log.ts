@@ -1,6 +1,7 @@
+import { QUADS } from '../isa/meeting';
 import { ENTRY, ROW, ROWS, STATE } from '../jit/state';
 import { eachLane } from '../jit/transfer';
-import { block, br, brIf, load, loop, memory, op, store, when, type Code } from '../jit/wasm/code';
+import { block, br, brIf, load, loop, memory, op, shuffle, store, when, type Code } from '../jit/wasm/code';
 import { WasmFunction, type Callable } from '../jit/wasm/function';
 import { CellCode, type PageCalls } from './cell-code';
 import { CELL, META } from './records';
@@ -9,7 +10,7 @@ import type { CheckedHeap } from './subjects';
 /** How an object has been used since the accesses before became ordered. It is the low two bits of `ENTRY.use`. */
 export const USE = { none: 0, reads: 1, atomics: 2, mixed: 3 } as const;
 
-/** One warp's access, after which comes its address row. */
+/** One warp's access. Its addresses follow: all of them, or where they are regular the first of each quad. */
 const ITEM = {
   entry: 0,
   epoch: 4,
@@ -18,9 +19,12 @@ const ITEM = {
   displacement: 16,
   bytes: 20,
   record: 24,
+  /** As in `STATE`. */
+  quadBytes: 28,
   addresses: 32,
 } as const;
-const ITEM_BYTES = ITEM.addresses + ROW;
+const ITEM_BYTES = { regular: ITEM.addresses + ROW / 4, whole: ITEM.addresses + ROW } as const;
+const sizeOf = (quadBytes: Code): Code => op('select', ITEM_BYTES.regular, ITEM_BYTES.whole, quadBytes);
 
 /**
  * Reads cannot race with reads, nor atomics with atomics. While an object has had only one of the two, its accesses are
@@ -36,11 +40,11 @@ class AccessLog {
   constructor(
     private readonly heap: CheckedHeap,
     private readonly pages: PageCalls,
-    items: number,
+    bytes: number,
   ) {
-    this.cursor = heap.allocate(32 + items * ITEM_BYTES, false)!;
+    this.cursor = heap.allocate(32 + bytes, false)!;
     this.start = this.cursor + 32;
-    this.end = this.start + items * ITEM_BYTES;
+    this.end = this.start + bytes - ITEM_BYTES.whole;
     this.clear();
   }
 
@@ -50,14 +54,6 @@ class AccessLog {
 
   get clearing(): Code {
     return store(this.cursor, this.start);
-  }
-
-  /** The entries of the objects that it has items for. */
-  entries(): Set<number> {
-    const entries = new Set<number>();
-    for (let item = this.start; item < this.heap.word(this.cursor); item += ITEM_BYTES)
-      entries.add(this.heap.word(item + ITEM.entry));
-    return entries;
   }
 
   /** Moves one object's items to the shadow, or with entry 0 all. Records from before `floor` may be replaced. */
@@ -70,14 +66,21 @@ class AccessLog {
   append(wasm: WasmFunction, fields: Readonly<Record<'meta' | 'bytes' | 'record', Code>>, makeRoom: Callable): Code {
     const [lanes, , displacement, entry] = wasm.parameters;
     const item = wasm.local();
-    const values = { ...fields, lanes, displacement, entry, epoch: load(STATE.epoch) };
-    const copy = (offset: number): Code =>
-      memory('v128.store', ITEM.addresses + offset, item, memory('v128.load', ROWS.address + offset, 0));
+    const quadBytes = load(STATE.quadBytes);
+    const values = { ...fields, lanes, displacement, entry, quadBytes, epoch: load(STATE.epoch) };
+    const quad = (index: number): Code => memory('v128.load', ROWS.address + 16 * index, 0);
+    const pair = (index: number): Code => shuffle(quad(index), quad(index + 1), [0, 4, 1, 5]);
+    const put = (vectors: Code[]): Code =>
+      vectors.map((vector, i) => memory('v128.store', ITEM.addresses + 16 * i, item, vector));
     return [
-      when(op('i32.eq', load(this.cursor), this.end), op('drop', wasm.call(makeRoom, []))),
-      store(this.cursor, op('i32.add', item.tee(load(this.cursor)), ITEM_BYTES)),
+      when(op('i32.gt_u', load(this.cursor), this.end), op('drop', wasm.call(makeRoom, []))),
+      store(this.cursor, op('i32.add', item.tee(load(this.cursor)), sizeOf(quadBytes))),
       Object.entries(values).map(([name, value]) => store(ITEM[name as keyof typeof values], value, item)),
-      [0, 1, 2, 3, 4, 5, 6, 7].map((quad) => copy(16 * quad)),
+      when(
+        quadBytes,
+        put([0, 4].map((index) => shuffle(pair(index), pair(index + 2), [0, 1, 4, 5]))),
+        put(QUADS.map(quad)),
+      ),
     ];
   }
 
@@ -94,8 +97,14 @@ class AccessLog {
       op('i32.lt_u', first, floor),
       op('i32.and', sameThread, op('i32.or', oneBlock, op('i32.eq', first, field('epoch')))),
     );
+    const listed = (offset: Code): Code => load(ITEM.addresses, op('i32.add', item, offset));
+    const step = op('select', field('bytes'), 0, op('i32.eq', field('quadBytes'), 16));
+    const inQuad = op('i32.mul', op('i32.and', op('i32.shr_u', column, 2), 3), step);
+    const regular = op('i32.add', listed(op('i32.and', op('i32.shr_u', column, 2), 28)), inQuad);
     const lane = [
-      cells.physical.set(op('i32.add', load(ITEM.addresses, op('i32.add', item, column)), field('displacement'))),
+      cells.physical.set(
+        op('i32.add', op('select', regular, listed(column), field('quadBytes')), field('displacement')),
+      ),
       meta.set(op('i32.or', op('i32.and', field('meta'), ~META.bytes), op('i32.shr_u', column, 2))),
       meta.update('i32.or', cells.bytesField(op('i32.and', field('meta'), META.bytes))),
       cells.each(field('bytes'), 2, () => [
@@ -118,7 +127,7 @@ class AccessLog {
         loop((again) => [
           brIf(done, op('i32.eq', item, load(this.cursor))),
           when(isWanted, [eachLane(field('lanes'), rest, column, lane), store(ITEM.entry, 0, item)]),
-          item.update('i32.add', ITEM_BYTES),
+          item.update('i32.add', sizeOf(field('quadBytes'))),
           br(again),
         ]),
       ),
@@ -127,8 +136,8 @@ class AccessLog {
   }
 }
 
-/** The logs hold 1 MiB and 16 MiB, so that they stay in the processor's caches. */
-const ITEMS = { shared: 6500, global: 100_000 } as const;
+/** Small enough to stay in the processor's caches. */
+const LOG_BYTES = { shared: 2 ** 20, global: 2 ** 24 } as const;
 
 /** The log of the running block's shared memory since its last barrier, and that of the launch's global memory. */
 export class AccessLogs {
@@ -136,20 +145,21 @@ export class AccessLogs {
   readonly global: AccessLog;
   /** Whether an object whose items were dropped has been used in another way since. */
   missed = false;
-  private readonly dropped = new Set<number>();
+  /** The first epoch after the last drop. */
+  private dropped = 0;
 
   constructor(
     private readonly heap: CheckedHeap,
     pages: PageCalls,
   ) {
-    this.shared = new AccessLog(heap, pages, ITEMS.shared);
-    this.global = new AccessLog(heap, pages, ITEMS.global);
+    this.shared = new AccessLog(heap, pages, LOG_BYTES.shared);
+    this.global = new AccessLog(heap, pages, LOG_BYTES.global);
   }
 
   beginLaunch(): void {
     this.shared.clear();
     this.global.clear();
-    this.dropped.clear();
+    this.dropped = 0;
     this.missed = false;
   }
 
@@ -160,14 +170,14 @@ export class AccessLogs {
   };
 
   readonly replayGlobal = (entry: number): number => {
-    this.missed ||= this.dropped.has(entry);
+    this.missed ||= this.heap.word(entry + ENTRY.use) >>> 2 < this.dropped;
     this.global.replay(entry, this.heap.word(STATE.launchEpoch), false);
     return 0;
   };
 
   /** An object that has only been read for this long is most unlikely to be written by the same launch. */
   readonly dropGlobal = (): number => {
-    for (const entry of this.global.entries()) this.dropped.add(entry);
+    this.heap.setWord(STATE.epoch, (this.dropped = this.heap.word(STATE.epoch) + 1));
     this.global.clear();
     return 0;
   };

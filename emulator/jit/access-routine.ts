@@ -1,6 +1,6 @@
 import { GLOBAL_WINDOW, WINDOWS } from '../isa/address-map';
 import { ALL_LANES } from '../isa/lanes';
-import { Transfer } from './transfer';
+import { eachQuad, lanesIn, Transfer } from './transfer';
 import {
   ACTIVITY,
   ENTRY,
@@ -58,7 +58,7 @@ export interface Keeping {
 }
 
 const QUADS = [0, 1, 2, 3, 4, 5, 6, 7].map((quad) => 16 * quad);
-const vectorAt = (offset: number): Code => memory('v128.load', offset, 0);
+const vectorAt = (offset: number, column: Code = 0): Code => memory('v128.load', offset, column);
 const warpField = (offset: number): Code => load(offset, load(STATE.warp));
 
 /**
@@ -72,6 +72,7 @@ export class AccessRoutine {
   private readonly low = this.wasm.local();
   private readonly high = this.wasm.local();
   private readonly entry = this.wasm.local();
+  private readonly column = this.wasm.local();
   private readonly transfer: Transfer;
 
   constructor(
@@ -79,6 +80,8 @@ export class AccessRoutine {
     /** See `CheckHooks`. The resolver calls it too. */
     private readonly check: Callable | undefined,
     private readonly keeping: Keeping | undefined,
+    /** Whether a debugger may watch memory. */
+    private readonly watched: boolean,
   ) {
     this.transfer = new Transfer(this.wasm, form);
   }
@@ -89,7 +92,13 @@ export class AccessRoutine {
     const status = wasm.local();
     const resolved = wasm.call((mask, pc) => resolve(form, mask, pc), wasm.parameters);
     const quick = (done: Label): Code =>
-      block((slow) => [this.findObject(slow), this.scan(slow), this.checkWatches(slow), this.move(), br(done)]);
+      block((slow) => [
+        this.findObject(slow),
+        this.scan(slow),
+        this.watched ? this.checkWatches(slow) : [],
+        this.move(),
+        br(done),
+      ]);
     return wasm.instantiate(`${form.kind}.${form.space}.${form.bytes}`, heap, [
       when(op('i32.eqz', lanes), op('return', 0)),
       this.firstAddress(),
@@ -109,22 +118,22 @@ export class AccessRoutine {
 
   /** Lanes that take no part borrow the first one's address, so that nothing after this needs the mask. */
   private firstAddress(): Code {
-    const { wasm, lanes, low, high } = this;
-    const [column, taking] = [wasm.local(), wasm.local('v128')];
+    const { wasm, lanes, low, high, column } = this;
+    const taking = wasm.local('v128');
     const rows = [
       { offset: ROWS.address, first: low },
       ...(this.wide ? [{ offset: ROWS.addressHigh, first: high }] : []),
     ];
-    const borrow = (quad: number): Code => [
-      taking.set(op('i32x4.ne', op('v128.and', vectorAt(ROWS.lanemask_eq + quad), splat(lanes)), splat(0))),
+    const borrow = [
+      taking.set(lanesIn(lanes, column)),
       rows.map(({ offset, first }) =>
-        memory('v128.store', offset + quad, 0, op('v128.bitselect', vectorAt(offset + quad), splat(first), taking)),
+        memory('v128.store', offset, column, op('v128.bitselect', vectorAt(offset, column), splat(first), taking)),
       ),
     ];
     return [
       column.set(op('i32.shl', op('i32.ctz', lanes), 2)),
       rows.map(({ offset, first }) => first.set(load(offset, column))),
-      when(op('i32.ne', lanes, ALL_LANES), QUADS.map(borrow)),
+      when(op('i32.ne', lanes, ALL_LANES), eachQuad(column, borrow)),
     ];
   }
 
@@ -165,19 +174,15 @@ export class AccessRoutine {
             store(LOCAL_ENTRY + this.sizeField, op('i32.sub', warpField(WARP.localBytes), load(STATE.stack))),
           ],
         ),
-        when(
-          warpField(WARP.probed),
-          brIf(
-            slow,
-            this.touches(
-              op('i32.sub', load(STATE.watchedStart), load(ENTRY.displacement, entry)),
-              load(STATE.watchedSize),
-            ),
-          ),
-        ),
+        this.watched ? when(warpField(WARP.probed), brIf(slow, this.touchesWatchedLocals())) : [],
         displacement.set(warpField(WARP.local)),
       ],
     });
+  }
+
+  private touchesWatchedLocals(): Code {
+    const start = op('i32.sub', load(STATE.watchedStart), load(ENTRY.displacement, this.entry));
+    return this.touches(start, load(STATE.watchedSize));
   }
 
   private get sizeField(): number {
@@ -277,18 +282,17 @@ export class AccessRoutine {
 
   /** Each word of local memory is a row, in which a lane has its own column. */
   private interleaved(): Code {
-    const physical = (quad: number): Code => {
-      const address = op(
-        'i32x4.add',
-        vectorAt(ROWS.address + quad),
-        memory('v128.load32_splat', ENTRY.displacement, this.entry),
-      );
-      const rowOffset = op('i32x4.shl', op('i32x4.shr_u', address, 2), Math.log2(ROW));
-      const column = op('v128.or', op('i32x4.shl', vectorAt(ROWS.laneid + quad), 2), op('v128.and', address, splat(3)));
-      return memory('v128.store', ROWS.address + quad, 0, op('v128.or', rowOffset, column));
-    };
+    const { column, wasm } = this;
+    const address = wasm.local('v128');
+    const rowOffset = op('i32x4.shl', op('i32x4.shr_u', address, 2), Math.log2(ROW));
+    const inRow = op('v128.or', op('i32x4.shl', vectorAt(ROWS.laneid, column), 2), op('v128.and', address, splat(3)));
     return [
-      QUADS.map(physical),
+      eachQuad(column, [
+        address.set(
+          op('i32x4.add', vectorAt(ROWS.address, column), memory('v128.load32_splat', ENTRY.displacement, this.entry)),
+        ),
+        memory('v128.store', ROWS.address, column, op('v128.or', rowOffset, inRow)),
+      ]),
       this.checked(LOCAL_PLACE, op('select', 16, 0, this.transfer.equal)),
       this.transfer.interleaved(),
     ];

@@ -212,7 +212,11 @@ export class Compiler {
     if (!this.routines.has(key))
       this.routines.set(
         key,
-        new AccessRoutine(form, checks?.accessCheck(form), this.runtime.keeping).instantiate(memory, resolve, stepping),
+        new AccessRoutine(form, checks?.accessCheck(form), this.runtime.keeping, this.runtime.inspectable).instantiate(
+          memory,
+          resolve,
+          stepping,
+        ),
       );
     return this.routines.get(key)!;
   }

@@ -1,10 +1,12 @@
+import { ALL_LANES } from '../isa/lanes';
 import { madeSpecialValue } from '../isa/special-values';
 import type { Instruction } from '../ptx/syntax';
 import type { AccessForm } from './access-routine';
 import type { RegionEmitter } from './region-emitter';
 import type { RotaChecks } from './rota';
 import { isTainted, type ShadowCode } from './shadow-code';
-import { ROW, ROWS, STATE } from './state';
+import { ROW, STATE } from './state';
+import { eachQuad, lanesIn } from './transfer';
 import { brIf, load, loop, memory, op, splat, when, type Code } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 
@@ -32,28 +34,20 @@ const FENCES = /^(?:fence|membar|cp\.async\.(?:commit|wait|mbarrier))/;
 /** The whole warp makes a matrix access as one, so its lanes are in step before it as well as after. */
 const MATRIX_ACCESSES = /^(?:wmma\.(?:load|store)|ldmatrix)/;
 
-/** The function of `(address, end, value)` that sets the running lanes of some rows. */
+/** The function of `(address, end, value)` that sets the running lanes of some rows to all zeros or all ones. */
 export function fillRoutine(heap: WebAssembly.Memory): Callable {
   const wasm = new WasmFunction(3);
   const [address, end, value] = wasm.parameters;
-  const masks = Array.from({ length: 8 }, () => wasm.local('v128'));
-  const running = (quad: number): Code =>
-    op(
-      'i32x4.ne',
-      op('v128.and', memory('v128.load', ROWS.lanemask_eq + 16 * quad, 0), splat(load(STATE.lanes))),
-      splat(0),
-    );
-  const fill = (quad: number): Code =>
-    memory(
-      'v128.store',
-      16 * quad,
-      address,
-      op('v128.bitselect', splat(value), memory('v128.load', 16 * quad, address), masks[quad]),
-    );
+  const column = wasm.local();
+  const cell = op('i32.add', address, column);
+  const filled = op('v128.bitselect', splat(value), memory('v128.load', 0, cell), lanesIn(load(STATE.lanes), column));
   return wasm.instantiate('fill', heap, [
-    masks.map((mask, quad) => mask.set(running(quad))),
+    when(op('i32.eq', load(STATE.lanes), ALL_LANES), [
+      op('memory.fill', address, value, op('i32.sub', end, address)),
+      op('return', 0),
+    ]),
     loop((again) => [
-      masks.map((_, quad) => fill(quad)),
+      eachQuad(column, memory('v128.store', 0, cell, filled)),
       brIf(again, op('i32.lt_u', address.tee(op('i32.add', address, ROW)), end)),
     ]),
     0,

@@ -2,7 +2,7 @@ import type { Word } from '../isa/values/word';
 import type { Cell } from './cells';
 import type { Locals } from './locals';
 import { Lowering } from './lowering';
-import { ROW } from './state';
+import { eachQuad } from './transfer';
 import { brIf, loop, memory, op, type Code } from './wasm/code';
 
 export interface Store {
@@ -10,16 +10,10 @@ export interface Store {
   readonly value: Word;
 }
 
-const QUAD = 16;
 /** Up to this many operations, idle quads cost less than the mispredicted end of a loop that skips them. */
 const SHORT_RUN = 20;
 
-function eachQuad({ column, rest, lanes }: Locals, skipsIdle: boolean, body: Code): Code {
-  if (!skipsIdle)
-    return [
-      column.set(0),
-      loop((again) => [body, brIf(again, op('i32.ne', column.tee(op('i32.add', column, QUAD)), ROW))]),
-    ];
+function eachBusyQuad({ column, rest, lanes }: Locals, body: Code): Code {
   const firstOfQuad = op('i32.shl', op('i32.and', op('i32.ctz', rest), 28), 2);
   const afterQuad = op('i32.and', rest, op('i32.shl', -16, op('i32.shr_u', column, 2)));
   return [rest.set(lanes), loop((again) => [column.set(firstOfQuad), body, brIf(again, rest.tee(afterQuad))])];
@@ -33,9 +27,9 @@ export function quadLoop(locals: Locals, masked: boolean, stores: readonly Store
   const body = stores.map(({ cell, value }) =>
     memory('v128.store', Math.max(cell.offset, 0), locals.pointer(cell), lowering.value(value), lowering.rescue(cell)),
   );
-  const skips = masked && lowering.size > SHORT_RUN;
-  if (!predicate) return [lowering.beforeLoop, eachQuad(locals, skips, body)];
+  const all = (): Code => (masked && lowering.size > SHORT_RUN ? eachBusyQuad(locals, body) : eachQuad(column, body));
+  if (!predicate) return [lowering.beforeLoop, all()];
   const bits = op('i32x4.bitmask', lowering.value(predicate));
   body.push(ballot.update('i32.or', op('i32.shl', bits, op('i32.shr_u', column, 2))));
-  return [lowering.beforeLoop, ballot.set(0), eachQuad(locals, skips, body), ballot.update('i32.and', lanes)];
+  return [lowering.beforeLoop, ballot.set(0), all(), ballot.update('i32.and', lanes)];
 }

@@ -1,7 +1,7 @@
 import { ALL_LANES } from '../isa/lanes';
 import type { AccessForm } from './access-routine';
 import { ROW, ROWS } from './state';
-import { brIf, load, loop, memory, op, opWith, splat, store, when, type Code, type Local } from './wasm/code';
+import { brIf, load, loop, memory, op, opWith, shuffle, splat, store, when, type Code, type Local } from './wasm/code';
 import { unsigned } from './wasm/opcodes';
 import type { WasmFunction } from './wasm/function';
 
@@ -24,6 +24,20 @@ export function eachLane(lanes: Code, rest: Local, column: Local, body: Code): C
   ];
 }
 
+/** Runs code for each four lanes, with their offset in a row. A loop is a little slower, but far less to compile. */
+export function eachQuad(column: Local, body: Code): Code {
+  return [
+    column.set(0),
+    loop((again) => [body, brIf(again, op('i32.ne', column.tee(op('i32.add', column, 16)), ROW))]),
+  ];
+}
+
+/** All ones in the lanes of a quad that a mask has. */
+export function lanesIn(mask: Code, column: Code): Code {
+  const bits = memory('v128.load', ROWS.lanemask_eq, column);
+  return op('i32x4.eq', op('v128.and', bits, splat(mask)), bits);
+}
+
 /** Moves data between memory and the data rows, once the addresses are known to be good. */
 export class Transfer {
   /** What makes the address row physical. */
@@ -35,6 +49,7 @@ export class Transfer {
   private readonly column: Local;
   private readonly rest: Local;
   private readonly pointers: readonly Local[];
+  private readonly vectors: readonly Local[];
   private readonly words: readonly number[];
   private readonly scalar: { readonly load: string; readonly store: string };
 
@@ -46,22 +61,24 @@ export class Transfer {
     [this.displacement, this.equal, this.consecutive, this.column, this.rest, ...this.pointers] = range(9).map(() =>
       wasm.local(),
     );
+    this.vectors = range(4).map(() => wasm.local('v128'));
     this.words = range(Math.ceil(form.bytes / 4));
     this.scalar = SCALAR.get(Math.min(form.bytes, 4))!;
   }
 
   linear(): Code {
     const { kind, bytes } = this.form;
+    const { column } = this;
     if (kind === 'atomic') {
-      const physical = (quad: number): Code =>
-        op('i32x4.add', memory('v128.load', ROWS.address + quad, 0), splat(this.displacement));
-      return range(8).map((quad) => memory('v128.store', ROWS.address + 16 * quad, 0, physical(16 * quad)));
+      const physical = op('i32x4.add', memory('v128.load', ROWS.address, column), splat(this.displacement));
+      return eachQuad(column, memory('v128.store', ROWS.address, column, physical));
     }
-    const scattered =
-      kind === 'store' || bytes < 4
-        ? this.scattered(4)
-        : when(this.equal, this.quads('v128.load32_splat', 4), this.scattered(4));
-    return bytes === 4 ? this.wholeQuads(this.consecutive, 4, scattered) : scattered;
+    if (kind === 'store')
+      return bytes === 4 ? this.wholeQuads(this.consecutive, 4, this.laneByLane(4)) : this.laneByLane(4);
+    if (bytes < 4) return when(this.consecutive, this.widened(), this.scattered(4));
+    const scattered = bytes === 8 || bytes === 16 ? this.transposed() : this.scattered(4);
+    const other = when(this.equal, this.quads('v128.load32_splat', 4), scattered);
+    return bytes === 4 ? this.wholeQuads(this.consecutive, 4, other) : other;
   }
 
   interleaved(): Code {
@@ -86,28 +103,66 @@ export class Transfer {
 
   private quads(read: string, stride: number): Code {
     const [pointer] = this.pointers;
-    const move = (quad: number, word: number): Code => {
-      const data = ROWS.data + ROW * word + 16 * quad;
-      if (this.form.kind === 'store') return memory('v128.store', stride * word, pointer, memory('v128.load', data, 0));
-      return memory('v128.store', data, 0, memory(read, stride * word, pointer));
-    };
-    return range(8).map((quad) => [pointer.set(this.pointer(16 * quad)), this.words.map((word) => move(quad, word))]);
+    const move = (offset: number, column: Code): Code => [
+      pointer.set(this.pointer(offset, column)),
+      this.words.map((word) => {
+        const data = ROWS.data + ROW * word + offset;
+        return this.form.kind === 'store'
+          ? memory('v128.store', stride * word, pointer, memory('v128.load', data, column))
+          : memory('v128.store', data, column, memory(read, stride * word, pointer));
+      }),
+    ];
+    const isHot = stride === 4 && this.words.length === 1;
+    return isHot ? range(8).map((quad) => move(16 * quad, 0)) : eachQuad(this.column, move(0, this.column));
+  }
+
+  /** Fills the data rows a quad at a time, with each of its lanes' addresses in `pointers`. */
+  private gather(before: Code, words: readonly Code[]): Code {
+    const { column, pointers } = this;
+    return eachQuad(column, [
+      pointers.map((pointer, lane) => pointer.set(this.pointer(4 * lane, column))),
+      before,
+      words.map((word, i) => memory('v128.store', ROWS.data + ROW * i, column, word)),
+    ]);
   }
 
   private scattered(stride: number): Code {
     if (this.form.kind === 'store') return this.laneByLane(stride);
     // Whole vectors are stored, because a processor is slow to read one back from four small stores.
-    const gather = (offset: number): Code =>
+    const word = (offset: number): Code =>
       this.pointers.reduce<Code>((vector, pointer, lane) => {
         if (this.form.bytes < 4)
           return opWith('i32x4.replace_lane', [lane], vector, memory(this.scalar.load, offset, pointer));
         if (lane === 0) return memory('v128.load32_zero', offset, pointer);
         return opWith('v128.load32_lane', [0, ...unsigned(offset), lane], pointer, vector);
       }, splat(0));
-    return range(8).map((quad) => [
-      this.pointers.map((pointer, lane) => pointer.set(this.pointer(16 * quad + 4 * lane))),
-      this.words.map((word) => memory('v128.store', ROWS.data + ROW * word + 16 * quad, 0, gather(stride * word))),
-    ]);
+    return this.gather(
+      [],
+      this.words.map((i) => word(stride * i)),
+    );
+  }
+
+  /** For bytes or halves that follow each other. */
+  private widened(): Code {
+    const { bytes } = this.form;
+    const picks = range(16).map((i) => (i % 4 < bytes ? (i >> 2) * bytes + (i % 4) : 16));
+    const packed = memory(bytes === 1 ? 'v128.load32_splat' : 'v128.load64_splat', 0, this.pointer(0, this.column));
+    return eachQuad(
+      this.column,
+      memory('v128.store', ROWS.data, this.column, opWith('i8x16.shuffle', picks, packed, splat(0))),
+    );
+  }
+
+  /** Loads each lane's two or four words at once. */
+  private transposed(): Code {
+    const { vectors, pointers } = this;
+    const read = this.form.bytes === 8 ? 'v128.load64_splat' : 'v128.load';
+    const pair = (first: number, word: number): Code =>
+      shuffle(vectors[first], vectors[first + 1], word < 2 ? [0, 4, 1, 5] : [2, 6, 3, 7]);
+    return this.gather(
+      vectors.map((vector, lane) => vector.set(memory(read, 0, pointers[lane]))),
+      this.words.map((word) => shuffle(pair(0, word), pair(2, word), word % 2 ? [2, 3, 6, 7] : [0, 1, 4, 5])),
+    );
   }
 
   private laneByLane(stride: Code): Code {

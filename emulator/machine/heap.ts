@@ -5,14 +5,14 @@ const PAGE = 2 ** 16;
 const END = 2 ** 32 - PAGE;
 /** History keeps whole pages, so no two allocations may share one. */
 const GRAIN = 2 ** PAGE_STAMPS.shift;
-/** Growing replaces every view of the memory, so it grows in steps. Pages cost nothing until they are touched. */
-const GROWTH = 2 ** 24;
+/** Growing makes V8 collect garbage, so it grows in long steps. Pages cost nothing until they are touched. */
+const GROWTH = 2 ** 28;
 
 const sizeClass = (size: number): number => 31 - Math.clz32(size);
 
 /** The one WebAssembly memory, and who has which part of it. */
 export class Heap {
-  readonly memory = new WebAssembly.Memory({ initial: (HEAP_START + GROWTH) / PAGE });
+  readonly memory = new WebAssembly.Memory({ initial: GROWTH / PAGE });
   /** These views are replaced when `allocate` grows the memory. */
   bytes = new Uint8Array(this.memory.buffer);
   words = new Int32Array(this.memory.buffer);
