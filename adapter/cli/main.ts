@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { setFlagsFromString } from 'node:v8';
 import { FAILURE_STATUS, messageOf, UserError } from '../errors';
 import { withLongFlags } from './options';
 import { commandLine } from './subcommands';
@@ -24,6 +25,10 @@ function statusOf(error: unknown): number {
 }
 
 process.on('uncaughtException', (error) => process.exit(statusOf(error)));
+// Generated loops are short and bounded by fuel, so unrolling and polling them only cost time. A change of flags makes
+// Node compile its own modules anew, so this waits until they are loaded.
+setImmediate(() => setFlagsFromString('--no-wasm-loop-unrolling --no-wasm-stack-checks'));
+
 void main(process.argv.slice(2))
   .catch(statusOf)
   .then((status) => (process.exitCode ??= status));

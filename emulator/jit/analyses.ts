@@ -1,4 +1,5 @@
 import type { Instruction } from '../ptx/syntax';
+import { forksOf } from './forks';
 import type { FunctionCode } from './function-code';
 import { calleeOf, inliningOf, type Inlining } from './inlining';
 import { Invariants } from './invariants';
@@ -21,6 +22,7 @@ export class Analyses {
   readonly invariants = once((code) => new Invariants(code, this.inspectable));
   readonly localUse = once((code) => new LocalUse(code, this.invariants(code), this.inspectable));
   readonly lifetimes = once((code) => new Lifetimes(code, this));
+  readonly forks = once((code) => forksOf(code, this));
   private depth = 0;
   private readonly inlining = once((code) => {
     this.depth++;

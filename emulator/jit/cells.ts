@@ -31,7 +31,7 @@ export const invariant = (base: Base, offset: number): Word =>
   Word.input({ base, offset, single: 4 } satisfies Cell, true);
 
 export const STACK_POINTER = Object.assign(invariant('fixed', STATE.stack), { small: true });
-export const RUNNING_LANES = invariant('fixed', STATE.lanes);
+export const RUNNING_LANES = invariant('fixed', STATE.active);
 
 const LANE_BIT = row('fixed', ROWS.lanemask_eq);
 export const IS_RUNNING = LANE_BIT.and(RUNNING_LANES).eq(LANE_BIT);

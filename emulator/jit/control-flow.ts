@@ -1,3 +1,4 @@
+import { ALL_LANES } from '../isa/lanes';
 import type { Block } from './block';
 import type { FunctionCode } from './function-code';
 import type { StackSize } from './inlining';
@@ -17,10 +18,17 @@ import {
   when,
   type Code,
   type Label,
+  type Local,
 } from './wasm/code';
 
 /** How control moves inside one region's function and out of it. */
 export class ControlFlow {
+  /** While the blocks of a fork are being added, the pc at which its ways meet. */
+  private join = 0;
+  /** For each block inside a fork, the lanes that are bound for it. */
+  private readonly bound = new Map<number, Local>();
+  /** By the pc of the last block of each fork, the code that follows it. */
+  private readonly joins = new Map<number, Code>();
   private readonly labels = new Map<number, Label>();
   private readonly dispatch = Symbol();
   private readonly leave = Symbol();
@@ -53,7 +61,7 @@ export class ControlFlow {
     if (returns.length === 0) return leave;
     return [
       this.selectReturnRow(0),
-      locals.bases.target.update('i32.add', op('i32.shl', op('i32.ctz', locals.lanes), 2)),
+      locals.bases.target.update('i32.add', op('i32.shl', op('i32.ctz', load(STATE.lanes)), 2)),
       returns.map((address, i) => store(ROW * i, address, locals.bases.target)),
       [increase(STATE.depth, returns.length), leave, increase(STATE.depth, -returns.length)],
     ];
@@ -66,6 +74,7 @@ export class ControlFlow {
 
   /** Goes on at `target`, from the block whose last instruction is at `from`. */
   goTo(target: number, from: number): Code {
+    if (this.isInFork(from)) return this.bind(target, this.locals.lanes);
     if (target === this.end) return op('unreachable');
     if (target >> REGION_SHIFT !== this.base >> REGION_SHIFT) return this.exit(EXIT.continue, target);
     const check = when(op('i32.ge_u', target, this.locals.limit), this.exit(EXIT.continue, target));
@@ -75,12 +84,28 @@ export class ControlFlow {
 
   branch(pc: number, target: number, taken: Code): Code {
     const { lanes, budget } = this.locals;
+    if (this.isInFork(pc)) return [this.bind(target, taken), this.bind(pc + PC_STEP, op('i32.xor', lanes, taken))];
     const ask = [store(STATE.taken, taken), store(STATE.target, target), this.exit(EXIT.branch, pc)];
     const mayYield = op('i32.or', op('i32.le_s', budget, 0), op('i32.eq', load(STATE.activity), ACTIVITY.polled));
     const backEdge = target > pc ? [] : [when(mayYield, ask), store(STATE.activity, 0), store(STATE.polled, 0)];
     const jump = [backEdge, this.goTo(target, pc)];
     if (taken === lanes) return jump;
     return [when(taken, [when(op('i32.ne', taken, lanes), ask), jump]), this.goTo(pc + PC_STEP, pc)];
+  }
+
+  /** To call before the branch that begins a fork, with the pcs of its blocks. */
+  beginFork(starts: readonly number[], join: number): void {
+    const whole = this.masked ? load(STATE.lanes) : ALL_LANES;
+    this.joins.set(starts.at(-1)!, [
+      store(STATE.active, this.locals.lanes.tee(whole)),
+      this.goTo(join, join - PC_STEP),
+    ]);
+    starts.forEach((start, i) => this.bound.set(start, (this.locals.bound[i] ??= this.locals.wasm.local())));
+    this.join = join;
+  }
+
+  isInFork(pc: number): boolean {
+    return pc < this.join;
   }
 
   /** Points the `target` base at the row of return addresses for the running call's depth, less `above`. */
@@ -128,11 +153,12 @@ export class ControlFlow {
   assemble(blocks: readonly Block[]): Code {
     const { pc, start, status, budget } = this.locals;
     const entries = Array<Label>(blocks[blocks.length - 1].start - this.base + 2).fill(this.between);
-    for (const block of blocks) entries[block.start - this.base] = this.labelOf(block.start);
+    const outer = blocks.filter((block) => !this.bound.has(block.start));
+    for (const block of outer) entries[block.start - this.base] = this.labelOf(block.start);
     const body = (): Code => [
-      blocks.map((block) => open(this.labelOf(block.start))).reverse(),
+      outer.map((block) => open(this.labelOf(block.start))).reverse(),
       brTable(entries, op('i32.sub', pc, this.base)),
-      blocks.map((block) => [END, start.set(block.start), block.finish()]),
+      blocks.map((block) => this.place(block)),
       op('unreachable'),
     ];
     return [
@@ -144,12 +170,27 @@ export class ControlFlow {
     ];
   }
 
+  private place(block: Block): Code {
+    const { start, lanes } = this.locals;
+    const [code, bound] = [[start.set(block.start), block.finish()], this.bound.get(block.start)];
+    if (!bound) return [END, code];
+    return [
+      when(lanes.tee(bound), [bound.set(0), store(STATE.active, lanes), code]),
+      this.joins.get(block.start) ?? [],
+    ];
+  }
+
+  private bind(target: number, lanes: Code): Code {
+    return target === this.join ? [] : this.bound.get(target)!.update('i32.or', lanes);
+  }
+
   private prologue(): Code {
     const { pc, limit, budget } = this.locals;
     const [depth, limitDepth] = [load(STATE.depth), load(STATE.limitDepth)];
     const elsewhere = op('select', 0, -1, op('i32.lt_u', depth, limitDepth));
     return [
-      [pc.set(load(STATE.pc)), budget.set(load(STATE.budget)), this.locals.prologue(this.masked)],
+      [pc.set(load(STATE.pc)), budget.set(load(STATE.budget))],
+      [store(STATE.active, load(STATE.lanes)), this.locals.prologue(this.masked)],
       limit.set(op('select', load(STATE.limitPc), elsewhere, op('i32.eq', depth, limitDepth))),
     ];
   }

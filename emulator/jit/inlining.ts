@@ -36,7 +36,8 @@ export function calleeOf({ linker }: FunctionCode, { opcode, operands }: Instruc
   return target?.kind === 'function' ? linker.functionNamed(target.name) : undefined;
 }
 
-function isPlain({ opcode, operands }: Instruction): boolean {
+/** Whether it can run where the running group is not quite what the scheduler takes it for. */
+export function isPlain({ opcode, operands }: Instruction): boolean {
   const readsClock = operands[1]?.kind === 'special' && /clock|timer/.test(operands[1].name);
   return !readsClock && !NEEDS_OWN_CODE.test(opcode);
 }

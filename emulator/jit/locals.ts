@@ -24,6 +24,8 @@ export class Locals implements Surroundings {
   /** In a loop over lanes: the byte offset in a row, and the lanes that are left. */
   readonly column = this.wasm.local();
   readonly rest = this.wasm.local();
+  /** The lanes that are bound for each block of a fork. They are zero outside it. */
+  readonly bound: Local[] = [];
   readonly bases: Readonly<Record<Exclude<Base, 'fixed'>, Local>> = {
     frame: this.wasm.local(),
     local: this.wasm.local(),
@@ -45,7 +47,7 @@ export class Locals implements Surroundings {
   prologue(masked: boolean): Code {
     const { lanes, bases, plane } = this;
     return [
-      [lanes.set(masked ? load(STATE.lanes) : ALL_LANES), plane.set(load(STATE.plane))],
+      [lanes.set(masked ? load(STATE.active) : ALL_LANES), plane.set(load(STATE.plane))],
       [bases.warp.set(load(STATE.warp)), bases.frame.set(load(STATE.frame))],
       bases.local.set(op('i32.add', load(WARP.local, bases.warp), op('i32.mul', load(STATE.stack), ROW / 4))),
     ];

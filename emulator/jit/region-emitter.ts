@@ -48,9 +48,10 @@ export class RegionEmitter extends DataEmitter implements Emitter {
   }
 
   startBlock(pc: number): void {
-    this.blocks.push(
-      (this.block = new Block(pc, this.region.locals, this.block.masked, this.region.checking?.shadows)),
-    );
+    const { locals, flow, checking } = this.region;
+    const forked = flow.isInFork(pc);
+    const shadows = forked ? checking?.shadows.forMasked() : checking?.shadows;
+    this.blocks.push((this.block = new Block(pc, locals, forked || this.blocks[0].masked, shadows)));
     this.open = true;
     if (pc & 1) this.addStops(this, pc);
   }
@@ -110,6 +111,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     if (fallsThrough(this.slot, (this.pc - entry) / PC_STEP)) return;
     const [taken, check] = this.decide(this.guard(), []);
     this.block.add(check);
+    this.beginAnyFork();
     this.leave(this.region.flow.branch(this.pc, targets[0], taken));
   }
 
@@ -197,6 +199,16 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     callee.enter();
     code.listing.slots.forEach((slot, i) => callee.emit(slot, code.entry + PC_STEP * i));
     block.discardFrames({ frame: -registerBytes, local: this.localCell(0).offset });
+  }
+
+  private beginAnyFork(): void {
+    const { entry, listing } = this.code;
+    const head = (this.pc - entry) / PC_STEP;
+    const join = this.region.analyses.forks(this.code).get(head);
+    if (join === undefined) return;
+    const inside = Array.from({ length: join - head - 1 }, (_, i) => head + 1 + i);
+    const starts = inside.filter((slot) => listing.leaders.has(slot)).map((slot) => entry + PC_STEP * slot);
+    this.region.flow.beginFork(starts, entry + PC_STEP * join);
   }
 
   private handOver(operands: readonly Word[]): void {

@@ -34,15 +34,21 @@ export function cleared(cell: Cell, bits: Word, masked: boolean): Store {
  * undefined value, so it is not compiled before that.
  */
 export class ShadowCode {
-  readonly products = new Set<Word>();
   private readonly runs: ShadowRun[] = [];
   private readonly table = new WebAssembly.Table({ element: 'anyfunc', initial: 1 });
+  private ofForks: ShadowCode | undefined;
   private id: number | undefined;
 
   constructor(
     private readonly compiler: ShadowCompiler,
     private readonly masked: boolean,
+    readonly products = new Set<Word>(),
   ) {}
+
+  /** For the region's own masked blocks. */
+  forMasked(): ShadowCode {
+    return this.masked ? this : (this.ofForks ??= new ShadowCode(this.compiler, true, this.products));
+  }
 
   /** For masked code that the region calls, which may be compiled after this twin. */
   another(): ShadowCode {

@@ -25,6 +25,8 @@ export const STATE = fields(0, 4, [
   // The running group.
   'warp',
   ...GROUP_FIELDS,
+  /** Those of its lanes that the running basic block is for: fewer inside a fork. */
+  'active',
   /** The running group stops when it gets to this call depth and position, or returns past them. */
   'limitDepth',
   'limitPc',

@@ -24,7 +24,7 @@ export class WasmFunction {
   readonly parameters: readonly Local[];
   private readonly locals: ValueType[] = [];
   private readonly imports: { readonly callee: Callable; readonly signature: number[] }[] = [];
-  private table: WebAssembly.Table | undefined;
+  private readonly tables: WebAssembly.Table[] = [];
 
   constructor(parameterCount = 0) {
     this.parameters = Array.from({ length: parameterCount }, (_, index) => new Local(index));
@@ -42,13 +42,13 @@ export class WasmFunction {
 
   /** Calls a function that has this one's type. */
   callIndirect(table: WebAssembly.Table, index: Code): Code {
-    this.table = table;
-    return new Operation(index, [0x11, 0, 0]);
+    if (!this.tables.includes(table)) this.tables.push(table);
+    return new Operation(index, [0x11, 0, this.tables.indexOf(table)]);
   }
 
   /** `title` is what a profiler shows. */
   instantiate(title: string, memory: WebAssembly.Memory, body: Code): Callable {
-    const values = [...this.imports.map(({ callee }) => callee), memory, this.table];
+    const values = [...this.imports.map(({ callee }) => callee), memory, ...this.tables];
     const module = new WebAssembly.Module(this.encode(title, body));
     return new WebAssembly.Instance(module, { '': { ...values } as unknown as WebAssembly.ModuleImports }).exports
       .f as Callable;
@@ -59,7 +59,7 @@ export class WasmFunction {
     const kinds = [
       ...this.imports.map((_, i) => [0, ...unsigned(i + 1)]),
       [2, 0, 0],
-      ...(this.table ? [[1, 0x70, 0, 0]] : []),
+      ...this.tables.map(() => [1, 0x70, 0, 0]),
     ];
     const code = encodeBody(vector(this.locals.map((type) => [1, TYPES[type]])), body);
     const size = unsigned(code.length);
