@@ -5,7 +5,7 @@ import { eachLane, eachQuad, lanesIn } from '../jit/transfer';
 import { block, br, brIf, load, loop, memory, op, splat, store, when, type Code } from '../jit/wasm/code';
 import { WasmFunction, type Callable } from '../jit/wasm/function';
 import { RaceCode, type RaceCalls } from './race-code';
-import { SITE_FLAGS } from './records';
+import { RELEASE_HASH, SITE_FLAGS } from './records';
 
 /** The entries of the cache from a site's hash to its `info`. */
 export const SITE_CACHE = 2 ** 12;
@@ -52,16 +52,21 @@ export class AccessCheck {
     const isGlobal = op('i32.ge_u', place, GLOBAL_TABLE.start);
     // What no kernel can write cannot race.
     const mayRace = op('select', load(ENTRY.writable, place), 0, op('i32.ne', place, LOCAL_PLACE));
+    const bit = op('i32.shr_u', op('i32.mul', load(ENTRY.start, place), RELEASE_HASH), 27);
+    const released = op('i32.and', op('i32.shr_u', load(STATE.released), bit), 1);
     const signalling = op(
-      'select',
-      SITE_FLAGS.strong | SITE_FLAGS.ordered,
-      SITE_FLAGS.ordered,
-      op('i32.or', load(STATE.released), this.warpField(WARP.fenced)),
+      'i32.or',
+      op('select', SITE_FLAGS.strong, 0, op('i32.or', released, this.warpField(WARP.fenced))),
+      op('select', SITE_FLAGS.waiting | SITE_FLAGS.ordered, SITE_FLAGS.ordered, load(STATE.released)),
+    );
+    const needsLook = when(
+      op('i32.and', info, signalling),
+      op('drop', wasm.call(calls.synchronise, [...wasm.parameters, info])),
     );
     return wasm.instantiate(`check ${form.kind}.${form.bytes}`, heap, [
       when(op('select', mayRace, 0, load(STATE.findRaces)), [
         this.findSite(),
-        when(op('i32.and', info, signalling), op('drop', wasm.call(calls.synchronise, [...wasm.parameters, info]))),
+        when(op('i32.and', info, SITE_FLAGS.strong | SITE_FLAGS.ordered), needsLook),
         new RaceCode(wasm, form, info, calls).check(),
       ]),
       this.dataShadows(),

@@ -27,12 +27,17 @@ export const PAGE_SHIFT = 12;
 
 /** What a site asks of the check, in the bits that a record uses for its thread. */
 export const SITE_FLAGS = {
-  /** It may acquire or release, if anything has been released or the warp has fenced. */
+  /** It may acquire or release, if anything has been released through its object or the warp has fenced. */
   strong: 1,
   /** It always needs a look. */
   ordered: 2,
   asynchronous: 4,
+  /** It may be waiting for a flag, if anything at all has been released. */
+  waiting: 8,
 } as const;
+
+/** The top five bits of this times an object's first address choose its bit of `STATE.released`. */
+export const RELEASE_HASH = 0x9e3779b1;
 
 /** How the conflict between two accesses turns out, if it is not an exit. */
 export const SAME_VALUE = -1;

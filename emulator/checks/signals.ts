@@ -1,7 +1,8 @@
 import { lanesOf } from '../isa/lanes';
-import { ROW, ROWS, STATE, WARP } from '../jit/state';
+import { ENTRY, ROW, ROWS, STATE, WARP } from '../jit/state';
 import { Clock } from './clock';
 import type { HappensBefore, Knowledge } from './happens-before';
+import { RELEASE_HASH } from './records';
 import type { Site } from './sites';
 import type { CheckedAccess, CheckedBlock, CheckedHeap, CheckedWarp } from './subjects';
 
@@ -100,11 +101,14 @@ export class Signals {
     for (const { address } of block.warps) this.heap.setWord(address + WARP.fenced, 1);
   }
 
-  access({ warp, lanes, displacement }: CheckedAccess, site: Site, reads: boolean, writes: boolean): void {
+  access({ warp, lanes, displacement, place }: CheckedAccess, site: Site, reads: boolean, writes: boolean): void {
     const { heap, order } = this;
     const block = this.blockOf(warp);
     const isSwap = site.opcode.includes('.cas.');
     const acquires = reads && (!isSwap || site.acquires) && !site.opcode.startsWith('red');
+    const releases = writes && (site.releases || warp.field(WARP.fenced) !== 0);
+    const bit = 1 << (Math.imul(heap.word(place + ENTRY.start), RELEASE_HASH) >>> 27);
+    if (releases) heap.setWord(STATE.released, heap.word(STATE.released) | bit);
     for (const lane of lanesOf(lanes)) {
       const address = (heap.word(ROWS.address + 4 * lane) + displacement) >>> 0;
       const thread = block.threadOf(warp, lane);
@@ -117,7 +121,7 @@ export class Signals {
         for (const clock of [offered.block, offered.device]) if (clock) order.acquire(warp, lane, clock, epoch);
       }
       if (reads && site.loop === 'waiting') thread.awaited = { address, epoch };
-      if (writes && (site.releases || warp.field(WARP.fenced))) this.release(warp, lane, address, site);
+      if (releases) this.release(warp, lane, address, site);
       if (isSwap && !site.acquires)
         thread.swap = {
           address,
@@ -178,7 +182,6 @@ export class Signals {
       for (const relayed of [block.relayed[scope], block.warps.get(warp)?.relayed[scope]])
         if (relayed) this.clockFor(warp, scope, address).link(relayed, order.epoch, order.epoch);
     }
-    heap.setWord(STATE.released, 1);
   }
 
   private clockFor(warp: CheckedWarp, scope: Scope, key: number): Clock {

@@ -61,7 +61,7 @@ export const STATE = fields(0, 4, [
   /** A range of epochs whose accesses are known to be ordered before the whole running block. */
   'knownStart',
   'knownSize',
-  /** Whether any thread of the launch has released anything. */
+  /** For each object through which a thread of the launch has released anything, a bit chosen by `RELEASE_HASH`. */
   'released',
   /** A range of the stack that holds every watched local. */
   'watchedStart',
