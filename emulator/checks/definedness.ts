@@ -1,4 +1,4 @@
-import { lanesOf, lowestLane } from '../isa/lanes';
+import { ALL_LANES, lanesOf, lowestLane } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
 import type { FunctionCode } from '../jit/function-code';
 import type { LocalUse } from '../jit/local-use';
@@ -139,14 +139,17 @@ export class Definedness {
         const { registerBytes, localBytes } = code.frame;
         heap.bytes.fill(0, registers + plane, registers + plane + registerBytes);
         heap.bytes.fill(0, local + 2 * plane + 32 * stack, local + 2 * plane + 32 * (stack + localBytes));
-        const use = this.localUse(code);
-        for (let offset = 0; offset < localBytes; offset += 4) {
-          if (use.tracks(offset)) continue;
-          for (let rest = lanes; rest; rest &= rest - 1)
-            heap.setWord(local + plane + 32 * (stack + offset) + 4 * lowestLane(rest), 0);
-        }
+        for (const [from, to] of this.localUse(code).untracked)
+          this.clearLanes(local + plane + 32 * (stack + from), local + plane + 32 * (stack + to), lanes);
       }
     }
+  }
+
+  private clearLanes(start: number, end: number, lanes: number): void {
+    const { heap } = this.machine;
+    if (lanes === ALL_LANES) return void heap.bytes.fill(0, start, end);
+    for (let rest = lanes; rest; rest &= rest - 1)
+      for (let cell = start + 4 * lowestLane(rest); cell < end; cell += ROW) heap.setWord(cell, 0);
   }
 
   private read({ warp, place }: CheckedAccess, physical: number, size: number, site: Site): Shadow {

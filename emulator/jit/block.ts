@@ -42,6 +42,7 @@ export class Block {
   private readonly latest = new Map<number, Write>();
   /** Cells that the block reads before it writes them, perhaps from its own last round. */
   private readonly carried = new Set<number>();
+  private readonly marked = new Set<number>();
 
   constructor(
     readonly start: number,
@@ -76,6 +77,12 @@ export class Block {
   mark(cell: Cell, bits: Word): void {
     const key = keyOf(cell);
     this.run.marks.set(key, { cell, value: bits.or(this.run.marks.get(key)?.value ?? 0) });
+    if (bits.constant === -1) this.marked.add(key);
+  }
+
+  /** Whether all bits of the cell have been marked in this block. */
+  hasMarked(cell: Cell): boolean {
+    return this.marked.has(keyOf(cell));
   }
 
   /** Says whether the value might be undefined. The lanes in which it is are left in `STATE.undefinedLanes`. */

@@ -31,6 +31,8 @@ export const invariant = (base: Base, offset: number): Word =>
   Word.input({ base, offset, single: 4 } satisfies Cell, true);
 
 export const STACK_POINTER = Object.assign(invariant('fixed', STATE.stack), { small: true });
+/** Stands for the stack pointer of an inlined call, which no value that is stored ever depends on. */
+export const INLINED_STACK = Object.assign(invariant('fixed', STATE.stack), { small: true });
 export const RUNNING_LANES = invariant('fixed', STATE.active);
 
 const LANE_BIT = row('fixed', ROWS.lanemask_eq);

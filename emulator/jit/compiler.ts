@@ -6,7 +6,7 @@ import { Dispatcher } from './dispatcher';
 import { Exchanges } from './exchanges';
 import type { Footprints, Touch } from './footprint';
 import type { FunctionCode } from './function-code';
-import { NOT_NESTED } from './inlining';
+import { notNested } from './inlining';
 import { fillRoutine, type CheckHooks, type Checking } from './instrumentation';
 import { Locals } from './locals';
 import { RegionEmitter } from './region-emitter';
@@ -149,7 +149,7 @@ export class Compiler {
         locals,
         flow,
         analyses,
-        nesting: NOT_NESTED,
+        nesting: notNested(code),
         footprints,
         textures,
         exchanges,

@@ -2,12 +2,12 @@ import { genericAddress, WINDOWS } from '../isa/address-map';
 import type { Access } from '../isa/emitter';
 import { Int } from '../isa/values/int';
 import { Word } from '../isa/values/word';
-import type { Register } from '../ptx/syntax';
+import type { Register, Variable } from '../ptx/syntax';
 import type { AccessForm } from './access-routine';
 import type { Analyses } from './analyses';
 import { atomicLoop } from './atomic-loop';
 import type { Block, Lifetime } from './block';
-import { row, RUNNING_LANES, STACK_POINTER, type Cell } from './cells';
+import { INLINED_STACK, row, RUNNING_LANES, STACK_POINTER, type Cell } from './cells';
 import type { ControlFlow } from './control-flow';
 import type { Exchanges } from './exchanges';
 import { FixedValues, parameterWords, readWords } from './fixed-values';
@@ -16,7 +16,7 @@ import { FrameLayout, wordsOf } from './frame-layout';
 import type { FunctionCode } from './function-code';
 import type { Nesting } from './inlining';
 import type { Checking } from './instrumentation';
-import type { Invariants } from './invariants';
+import { isFrameAddress, type Invariants } from './invariants';
 import type { Lifetimes } from './lifetimes';
 import type { LocalUse } from './local-use';
 import type { Locals } from './locals';
@@ -50,7 +50,7 @@ export class DataEmitter extends FixedValues {
   pc = 0;
   /** The instruction's guard. It is read anew each time, because an access ends the life of a value. */
   guard: () => Word = () => Word.of(-1);
-  /** Nothing if checks are off. */
+  /** Of the region's own function. Nothing if checks are off. */
   readonly checkedUse: LocalUse | undefined;
   private readonly invariants: Invariants;
   private readonly lifetimes: Lifetimes;
@@ -63,14 +63,18 @@ export class DataEmitter extends FixedValues {
     const { analyses, code, checking } = region;
     this.invariants = analyses.invariants(code);
     this.lifetimes = analyses.lifetimes(code);
-    this.checkedUse = checking && analyses.localUse(code);
+    this.checkedUse = checking && analyses.localUse(region.nesting.host);
+  }
+
+  override addressOf(symbol: Variable | string): Int {
+    return Int.fromWords(this.rebased(super.addressOf(symbol).words));
   }
 
   readRegister(register: Register): readonly Word[] {
     this.touch({ kind: 'register', register, write: false });
     const cells = this.cellsOf(register);
     const known = this.block.wrote(cells[0]) ? undefined : this.invariants.of(register);
-    return known ?? cells.map((cell) => this.block.read(cell));
+    return known ? this.rebased(known) : cells.map((cell) => this.block.read(cell));
   }
 
   writeRegister(register: Register, words: readonly Word[]): void {
@@ -104,7 +108,7 @@ export class DataEmitter extends FixedValues {
   load(given: Access): readonly Word[] {
     const access = this.resolveParam(given);
     const slot = this.slotOf(access);
-    if (slot !== undefined && !this.mayBeUnwritten(slot)) {
+    if (slot !== undefined && !this.mayBeUnwritten(slot, access.bytes)) {
       this.touch({ kind: 'local', offset: slot, size: access.bytes, write: false });
       return readWords(slot, access.bytes, (word) => this.block.read(this.localCell(word)));
     }
@@ -129,7 +133,7 @@ export class DataEmitter extends FixedValues {
       const cell = this.localCell((slot >> 2) + i);
       const shift = 8 * (slot & 3);
       const bits = Word.of(access.bytes >= 4 ? -1 : (2 ** (8 * access.bytes) - 1) << shift);
-      if (this.checkedUse?.tracks(slot)) this.block.mark(cell, bits.and(this.guard()));
+      if (this.checkedUse?.tracks(slot - this.region.nesting.localBytes)) this.block.mark(cell, bits.and(this.guard()));
       const whole = access.bytes >= 4 ? word : bits.select(word.shl(shift), this.block.read(cell));
       this.writeWord((slot & ~3) + 4 * i, whole);
     });
@@ -152,7 +156,10 @@ export class DataEmitter extends FixedValues {
 
   /** At a byte offset in the frame. */
   protected writeWord(offset: number, value: Word): void {
-    this.write(this.localCell(offset / 4), value, this.lifetimes.word(offset));
+    const { analyses, nesting } = this.region;
+    const inHost = offset - nesting.localBytes;
+    const lifetime = inHost < 0 ? this.lifetimes.word(offset) : analyses.lifetimes(nesting.host).word(inHost);
+    this.write(this.localCell(offset / 4), value, lifetime);
   }
 
   protected localCell(word: number): Cell {
@@ -171,8 +178,18 @@ export class DataEmitter extends FixedValues {
   }
 
   /** Such a load is made in the general way, which looks at shadows. */
-  private mayBeUnwritten(offset: number): boolean {
-    return this.checkedUse?.mayBeUnwritten((this.pc - this.code.entry) / PC_STEP, offset) ?? false;
+  private mayBeUnwritten(offset: number, bytes: number): boolean {
+    const { checkedUse, region, block } = this;
+    if (!checkedUse?.tracks(offset - region.nesting.localBytes)) return false;
+    if (this.code === region.nesting.host && checkedUse.isCertain((this.pc - this.code.entry) / PC_STEP)) return false;
+    for (let at = offset; at < offset + bytes; at += 4) if (!block.hasMarked(this.localCell(at >> 2))) return true;
+    return false;
+  }
+
+  /** Tells the addresses in an inlined call's frame from those that its callers have handed it. */
+  private rebased(words: readonly Word[]): readonly Word[] {
+    const isOwn = this.code !== this.region.nesting.host && isFrameAddress(words);
+    return isOwn ? [INLINED_STACK.add(words[0].sum[1]), ...words.slice(1)] : words;
   }
 
   private touch(touch: Touch): void {
@@ -208,18 +225,14 @@ export class DataEmitter extends FixedValues {
     return { ...access, space: 'local', address: genericAddress('local', address) };
   }
 
-  /** Defined if the access is certain to be aligned and inside the frame. */
+  /** The offset from the function's frame, if the access is certain to be aligned and inside it or the host's. */
   private slotOf({ space, address, bytes }: Access): number | undefined {
+    const { host, localBytes } = this.region.nesting;
     const [base, offset] = address.low.sum;
-    if (
-      base !== STACK_POINTER ||
-      address.high?.constant !== WINDOWS.local ||
-      (space !== 'generic' && space !== 'local')
-    )
-      return undefined;
-    return offset >= 0 && offset % bytes === 0 && offset + bytes <= this.code.frame.incoming.at(-1)!
-      ? offset
-      : undefined;
+    const isLocal = address.high?.constant === WINDOWS.local && (space === 'generic' || space === 'local');
+    const [owner, start] = base === INLINED_STACK ? [this.code, 0] : base === STACK_POINTER ? [host, localBytes] : [];
+    const fits = owner && offset >= 0 && offset % bytes === 0 && offset + bytes <= owner.frame.incoming.at(-1)!;
+    return isLocal && fits ? start! + offset : undefined;
   }
 
   private cellsOf(register: Register): Cell[] {

@@ -22,9 +22,11 @@ export interface Inlining {
 /** The inlined calls around some code: where they would return to, outermost first, and the sum of their frames. */
 export interface Nesting extends Omit<StackSize, 'depth'> {
   readonly returns: readonly number[];
+  /** The function that the region belongs to. The stack pointer is its own throughout. */
+  readonly host: FunctionCode;
 }
 
-export const NOT_NESTED: Nesting = { returns: [], registerBytes: 0, localBytes: 0 };
+export const notNested = (host: FunctionCode): Nesting => ({ host, returns: [], registerBytes: 0, localBytes: 0 });
 
 /** Each call translates the function again, so it must be short. */
 const MOST_INSTRUCTIONS = 100;

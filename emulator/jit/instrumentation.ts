@@ -55,8 +55,8 @@ export function fillRoutine(heap: WebAssembly.Memory): Callable {
 }
 
 /** A new frame's variables are unwritten. */
-export function checkEntry({ region: { checking, locals, code }, block, checkedUse }: RegionEmitter): void {
-  if (!checking || !checkedUse) return;
+export function checkEntry({ region: { checking, locals, code, nesting }, block, checkedUse }: RegionEmitter): void {
+  if (!checking || !checkedUse || code !== nesting.host) return;
   const { frame } = code;
   const fill = (plane: number, offset: number, size: number, value: number): Code => {
     const rowAt = (byte: number): Code =>

@@ -1,5 +1,5 @@
 import type { Instruction, Operand, Variable } from '../ptx/syntax';
-import { bytesOf, isTypeName } from '../ptx/types';
+import { alignUp, bytesOf, isTypeName } from '../ptx/types';
 import type { FunctionCode } from './function-code';
 import { isFrameAddress, type Invariants } from './invariants';
 import { fallsThrough } from './listing';
@@ -20,6 +20,8 @@ export class LocalUse {
   private readonly certain = new Set<number>();
   /** The variables whose shadows must be kept even while the warp holds nothing undefined. */
   readonly tracked: readonly Variable[];
+  /** The ranges of whole words in the frame that lie between them. */
+  readonly untracked: [number, number][] = [];
   /** Whether a pointer to a parameter is made. */
   readonly exposesParameters: boolean = false;
   /** Whether only its own instructions reach its frame, each at a fixed place that is certain to have been written. */
@@ -54,6 +56,13 @@ export class LocalUse {
     }
     this.isPrivate = !tracks && code.frame.dynamicStack === undefined;
     this.tracked = tracks ? [...code.frame.variableOffsets.keys()].filter(({ space }) => space === 'local') : [];
+    let start = 0;
+    for (const variable of this.tracked) {
+      const offset = code.frame.variableOffsets.get(variable)!;
+      this.untracked.push([start, offset]);
+      start = alignUp(offset + variable.size, 4);
+    }
+    this.untracked.push([start, code.frame.localBytes]);
   }
 
   tracks(offset: number): boolean {
@@ -61,8 +70,8 @@ export class LocalUse {
     return this.tracked.some((variable) => (offset - variableOffsets.get(variable)!) >>> 0 < variable.size);
   }
 
-  mayBeUnwritten(position: number, offset: number): boolean {
-    return !this.certain.has(position) && this.tracks(offset);
+  isCertain(position: number): boolean {
+    return this.certain.has(position);
   }
 
   /** The bytes that a load or store names, and the places in the frame that the instruction makes pointers to. */

@@ -191,6 +191,7 @@ export class RegionEmitter extends DataEmitter implements Emitter {
     if (returns.length === 0)
       block.addEarly([region.flow.checkStacks(pc, stack), region.locals.budget.update('i32.sub', instructions)]);
     const nesting = {
+      ...region.nesting,
       returns: [...returns, pc + 1],
       registerBytes: registerBytes + code.frame.registerBytes,
       localBytes: localBytes + code.frame.localBytes,
