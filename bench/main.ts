@@ -15,6 +15,7 @@ import { measureStartup } from './startup';
 import { measureStops } from './stops';
 import { measureKernels, type Contest } from './throughput';
 import { measureThrust } from './thrust';
+import { UNTUNED } from './untuned';
 import { measureViews } from './views';
 import { measureWatchpoints } from './watchpoints';
 import { WORKLOADS } from './workloads';
@@ -37,18 +38,27 @@ const LATENCIES = {
   scale: measureScale,
   'large-stop': measureLargeStop,
 };
-const NAMES = ['kernels', ...Object.keys(WORKLOADS), ...Object.keys(LATENCIES)];
+/** Each has a table and geometric means of its own. */
+const SUITES = { kernels: WORKLOADS, untuned: UNTUNED };
+const NAMES = [
+  ...Object.entries(SUITES).flatMap(([suite, kernels]) => [suite, ...Object.keys(kernels)]),
+  ...Object.keys(LATENCIES),
+];
 
 async function bench(filters: string[], contest: Contest): Promise<void> {
   const unknown = filters.find((filter) => !NAMES.some((name) => name.includes(filter)));
   if (unknown) throw new Error(`Nothing is named like '${unknown}'. Choose from: ${NAMES.join(', ')}.`);
   const chosen = (name: string): boolean => filters.length === 0 || filters.some((filter) => name.includes(filter));
-  const workloads = Object.entries(WORKLOADS).filter(([name]) => chosen('kernels') || chosen(name));
 
   console.log(`${cpus()[0].model}, ${cpus().length} cores, load ${loadavg()[0].toFixed(1)}, Node ${process.version}`);
   const scratch = mkdtempSync(join(tmpdir(), 'warpstep-bench-'));
   try {
-    const scores: Score[] = workloads.length > 0 ? measureKernels(workloads, contest, scratch) : [];
+    const scores: Score[] = [];
+    for (const [suite, kernels] of Object.entries(SUITES)) {
+      const workloads = Object.entries(kernels).filter(([name]) => chosen(suite) || chosen(name));
+      const own = workloads.length > 0 ? measureKernels(workloads, contest, scratch) : [];
+      scores.push(...own.map((score) => ({ ...score, what: `${suite}: ${score.what}` })));
+    }
     for (const [name, measure] of Object.entries(LATENCIES)) if (chosen(name)) scores.push(...(await measure(scratch)));
     if (scores.length > 0) printScores(scores);
   } finally {

@@ -9,7 +9,7 @@ export interface Workload {
   expected: NodeJS.TypedArray;
 }
 
-function randomIntegers(length: number, limit: number, seed = 1): Uint32Array {
+export function randomIntegers(length: number, limit: number, seed = 1): Uint32Array {
   let state = seed;
   return new Uint32Array(length).map(() => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
@@ -17,13 +17,13 @@ function randomIntegers(length: number, limit: number, seed = 1): Uint32Array {
   });
 }
 
-function sum(count: number, term: (index: number) => number): number {
+export function sum(count: number, term: (index: number) => number): number {
   let total = 0;
   for (let index = 0; index < count; index++) total += term(index);
   return total;
 }
 
-function linear(threads: number): Pick<Workload, 'grid' | 'block'> {
+export function linear(threads: number): Pick<Workload, 'grid' | 'block'> {
   return { grid: [threads / 256, 1], block: [256, 1] };
 }
 
