@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { folderWith, warpstep } from '../support/cli';
-import { needsCompiler, NVCC } from '../support/compiler';
+import { needsBuildTools, NVCC } from '../support/compiler';
 
 const KERNELS = `#include <cstdio>
 __global__ void k(int *data) {
@@ -14,7 +14,7 @@ void launch() { k<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); }`;
 const MAIN = 'void launch();\nint main() { launch(); }';
 
 describe('warpstep build', () => {
-  needsCompiler();
+  needsBuildTools();
 
   it('says that a built tree was left alone, and then gives a Makefile our flags in place of its own', () => {
     const flags = '-O3 -gencode arch=compute_80,code=sm_80 -Xptxas -O3 -lineinfo -Werror all-warnings';

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { setTimeout } from 'node:timers/promises';
 import { needsCompiler } from '../support/compiler';
 import { program, withEditor, type Editor } from '../support/dap';
 import { Random } from '../support/random';
@@ -250,11 +249,11 @@ describe('going back in time', () => {
     await editor.ask('configurationDone');
     while (!editor.output('stdout')) await editor.nextEvent('output');
     for (let round = 0; round < 3; round++) {
-      await editor.go('pause');
+      // A pause that comes at once may find the run still in the past.
+      while ((await editor.go('pause')).includes(' in spin')) await editor.ask('continue', { threadId: 1 });
       assert.match(await editor.go('stepBack'), /^step in spin/);
       assert.equal(await editor.print('*out'), `${1 + 4}`);
       await editor.ask('continue', { threadId: 1 });
-      await setTimeout(50);
     }
   });
 

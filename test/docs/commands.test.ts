@@ -4,7 +4,7 @@ import { cpSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ROOT } from '../../scripts/root';
 import { folderWith, TEST_ENV, WARPSTEP } from '../support/cli';
-import { needsCompiler, NVCC } from '../support/compiler';
+import { needsBuildTools, NVCC } from '../support/compiler';
 import { blocksOf, PAGES } from './pages';
 
 /** Its commands build NVIDIA's samples, which are not in this repository. */
@@ -19,7 +19,7 @@ function patternOf(shown: string): RegExp {
 }
 
 describe('the commands in the manual', () => {
-  needsCompiler();
+  needsBuildTools();
   const [folder, bin] = [folderWith(), folderWith()];
 
   before(() => {
