@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { lowestLane } from '../../emulator/index';
+import { entry } from '../support/kernel';
 import { Random } from '../support/random';
 import { evaluate, randomProgram, toPtx } from './random-flow';
-import { each, rig } from './rig';
+import { each, rig, STORE } from './rig';
 
 const SHAPE = { grid: 2, block: 40, words: 160 };
 
@@ -40,6 +41,21 @@ describe('random control flow', () => {
       assert.equal(device.clock, plain.device.clock);
     });
   }
+
+  it('is the same whether a shuffle needs the scheduler or not', () => {
+    // Only the scheduler shuffles for a warp that holds an unwritten value, and only the checks know of one.
+    const text = `.shared .b32 junk; ld.shared.u32 %r5, [junk]; and.b32 %r6, %id, 1; setp.eq.u32 %p1, %r6, 0;
+      @%p1 bra even; shfl.sync.bfly.b32 %r15, %id, 2, 31, 0xaaaaaaaa; bra join;
+      even: shfl.sync.bfly.b32 %r15, %id, 4, 31, 0x55555555;
+      join: shfl.sync.bfly.b32 %r15, %r15, 8, 31, -1;
+      mov.u32 %r7, %clock; mad.lo.u32 %r15, %r7, 64, %r15; ${STORE}`;
+    const [quick, scheduled] = [false, true].map((checks) => rig(entry(['out'], text), { block: 64, checks }).finish());
+    assert.deepEqual(
+      quick.map((word) => word % 64),
+      quick.map((_, thread) => thread ^ 8 ^ (thread % 2 ? 2 : 4)),
+    );
+    assert.deepEqual(scheduled, quick);
+  });
 
   it('runs in another order for each seed, and in the same order for the same seed', () => {
     const ptx = toPtx([[{ salt: 1, exit: { kind: 'ticket' } }]]);
