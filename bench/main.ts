@@ -6,6 +6,7 @@ import { measureConditions } from './conditions';
 import { measureFamilies } from './families/measure';
 import { measureLanguage } from './language';
 import { measureHistoryMemory, measureLastWrite, measureRecording, measureStepBack } from './history';
+import { measureLaunch } from './launch';
 import { measureParse } from './parse';
 import { measurePause } from './pause';
 import { printScores, type Score } from './report';
@@ -24,6 +25,7 @@ const LATENCIES = {
   families: measureFamilies,
   parse: measureParse,
   language: measureLanguage,
+  'empty-launch': measureLaunch,
   startup: measureStartup,
   thrust: measureThrust,
   pause: measurePause,

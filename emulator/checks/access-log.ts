@@ -137,7 +137,7 @@ class AccessLog {
 }
 
 /** Small enough to stay in the processor's caches. */
-const LOG_BYTES = { shared: 2 ** 20, global: 2 ** 24 } as const;
+const LOG_BYTES = { shared: 2 ** 20, global: 2 ** 23 } as const;
 
 /** The log of the running block's shared memory since its last barrier, and that of the launch's global memory. */
 export class AccessLogs {

@@ -1,6 +1,7 @@
 import { ALL_LANES } from '../isa/lanes';
 import type { Block } from './block';
 import type { FunctionCode } from './function-code';
+import { overflows } from './indirect-call';
 import type { StackSize } from './inlining';
 import type { Locals } from './locals';
 import { ACTIVITY, EXIT, PC_STEP, REGION_SHIFT, ROW, STATE, WARP } from './state';
@@ -117,17 +118,8 @@ export class ControlFlow {
 
   /** Leaves before the call at `pc` if the stacks cannot hold the callee. */
   checkStacks(pc: number, { registerBytes, localBytes, depth }: StackSize): Code {
-    const { bases } = this.locals;
-    const registersLeft = op('i32.sub', bases.frame, load(WARP.floor, bases.warp));
-    const tests = [
-      op('i32.lt_u', registersLeft, registerBytes),
-      op('i32.lt_u', load(STATE.stack), Math.min(localBytes, 2 ** 31)),
-      op('i32.gt_u', op('i32.add', load(STATE.depth), depth), load(WARP.maxDepth, bases.warp)),
-    ];
-    return when(
-      tests.reduce((a, b) => op('i32.or', a, b)),
-      this.exit(EXIT.overflow, pc),
-    );
+    const needs = { registerBytes, localBytes: Math.min(localBytes, 2 ** 31), depth };
+    return when(overflows(this.locals.bases.warp, needs), this.exit(EXIT.overflow, pc));
   }
 
   call(pc: number, { frame, entry }: FunctionCode): Code {

@@ -1,4 +1,5 @@
 import { ALL_LANES } from '../isa/lanes';
+import { callIndirectly } from './indirect-call';
 import { Rota, type RotaChecks } from './rota';
 import {
   ACTIVITY,
@@ -54,10 +55,11 @@ export class Dispatcher {
     const outer = { pc: load(STATE.outerPc), depth: load(STATE.outerDepth) };
     const hasBudget = op('i32.gt_s', load(STATE.budget), 0);
     const next = entryAt(this.top);
-    const passTurn = (again: Label): Code => [
+    const rota = new Rota(wasm, startBlock, checks);
+    const serve = (again: Label): Code => [
       block((declined) => [
-        new Rota(wasm, startBlock, checks).pass(status, declined),
-        brIf(again, hasBudget),
+        when(op('i32.eq', status, EXIT.call), callIndirectly(wasm, declined), rota.pass(status, declined)),
+        brIf(again, op('i32.and', hasBudget, isBefore(position, limit))),
         op('return', EXIT.switch),
       ]),
       op('return', status),
@@ -66,7 +68,7 @@ export class Dispatcher {
       loop((again) => [
         when(
           status.tee([variant, wasm.callIndirect(table, index)]),
-          [when(op('i32.eqz', this.isPlainDivergence(hasBudget)), passTurn(again)), this.diverge()],
+          [when(op('i32.eqz', this.isPlainDivergence(hasBudget)), serve(again)), this.diverge()],
           [
             brIf(again, op('i32.and', isBefore(position, limit), hasBudget)),
             when(op('i32.eqz', op('i32.and', hasBudget, load(STATE.mayPark))), op('return', EXIT.switch)),

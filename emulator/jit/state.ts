@@ -192,6 +192,9 @@ export const ROTA = fields(28 * ROW, 4, [
   'released',
   'blocksStarted',
 ]);
+/** The functions that have lately been called through a pointer, by the low bits of their regions. */
+export const CALLEES = { start: 448 * ROW, count: 256, bytes: 16 } as const;
+export const CALLEE = fields(0, 4, ['entry', 'argumentBytes', 'registerBytes', 'localBytes']);
 /** The epoch at which each block began that the rota has started. */
 export const TURN_EPOCHS = { start: 480 * ROW, count: 1024 } as const;
 

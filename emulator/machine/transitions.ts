@@ -1,5 +1,5 @@
 import { countLanes, lanesOf, lowestLane } from '../isa/lanes';
-import { ACTIVITY, PC_STEP, ROW, STATE, WARP } from '../jit/state';
+import { ACTIVITY, CALLEES, PC_STEP, REGION_SHIFT, ROW, STATE, WARP } from '../jit/state';
 import type { Block } from './block';
 import { joinCollective } from './collectives';
 import type { Cause, Faults } from './faults';
@@ -53,12 +53,16 @@ export class Transitions {
   }
 
   callIndirectly(warp: Warp, group: RunningGroup): void {
-    for (const lane of lanesOf(group.lanes)) {
+    for (let rest = group.lanes; rest;) {
+      const lane = lowestLane(rest);
       const problem = this.callProblem(warp, group, lane);
       if (problem) return this.halt(warp, 1 << lane, problem);
+      rest &= ~this.lanesWith(warp, this.lanesWith(warp, rest, 0, this.operand(warp, 0, lane)), 1, 0);
     }
     this.byTarget(warp, group, (part, target) => {
-      const { registerBytes, localBytes } = this.machine.code.functionAt(target)!.frame;
+      const { registerBytes, localBytes, argumentBytes } = this.machine.code.functionAt(target)!.frame;
+      const known = CALLEES.start + CALLEES.bytes * ((target >> REGION_SHIFT) % CALLEES.count);
+      this.machine.heap.words.set([target, argumentBytes, registerBytes, localBytes], known / 4);
       for (const lane of lanesOf(part.lanes))
         this.machine.heap.setWord(warp.order.returnCell(part.depth, lane), part.pc + 1);
       Object.assign(part, {
@@ -169,15 +173,15 @@ export class Transitions {
     warp.order.remove(group);
     for (let part; part !== group;) {
       const target = this.operand(warp, 0, lowestLane(group.lanes));
-      go((part = warp.order.split(group, this.lanesBoundFor(warp, group.lanes, target))), target);
+      go((part = warp.order.split(group, this.lanesWith(warp, group.lanes, 0, target))), target);
     }
   }
 
-  private lanesBoundFor(warp: Warp, lanes: number, target: number): number {
-    return lanesOf(lanes).reduce(
-      (found, lane) => (this.operand(warp, 0, lane) === target ? found | (1 << lane) : found),
-      0,
-    );
+  private lanesWith(warp: Warp, lanes: number, row: number, value: number): number {
+    let found = 0;
+    for (let rest = lanes; rest; rest &= rest - 1)
+      if (this.operand(warp, row, lowestLane(rest)) === value) found |= rest & -rest;
+    return found;
   }
 
   private operand(warp: Warp, row: number, lane: number): number {
