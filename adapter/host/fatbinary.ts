@@ -5,6 +5,8 @@ import { UserError } from '../errors';
 
 export const FAT_HEADER_BYTES = 16;
 const MAGIC = 0xba55ed50;
+/** A linker can reach no further than this in one program. */
+const MAX_FAT_BYTES = 2 ** 31;
 const ENTRY_BYTES = 64;
 const PTX_KIND = 1;
 const LZ4 = 0x2000;
@@ -27,7 +29,9 @@ function damaged(): UserError {
 /** The size of a whole fat binary, from its first `FAT_HEADER_BYTES`. */
 export function fatBinarySize(header: Buffer): number {
   if (header.length < FAT_HEADER_BYTES || header.readUInt32LE(0) !== MAGIC) throw damaged();
-  return FAT_HEADER_BYTES + Number(header.readBigUInt64LE(8));
+  const size = FAT_HEADER_BYTES + Number(header.readBigUInt64LE(8));
+  if (size > MAX_FAT_BYTES) throw damaged();
+  return size;
 }
 
 function* entriesOf(binary: Buffer): Generator<Entry> {

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { reasonOf, UserError } from '../errors';
@@ -9,7 +9,8 @@ const MAX_PARENT_BYTES = 64;
 
 /** Machines and containers can share a temporary folder, and each has process ids of its own. */
 function prefix(): string {
-  return `warpstep-${hash(hostname() + readlinkSync('/proc/self/ns/pid')).slice(0, 6)}-`;
+  const namespace = statSync('/proc/self/ns/pid', { throwIfNoEntry: false })?.ino;
+  return `warpstep-${hash(`${hostname()} ${namespace}`).slice(0, 6)}-`;
 }
 
 /** A run that is killed together with its program has nobody to tidy up after it. */

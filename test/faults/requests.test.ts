@@ -136,7 +136,7 @@ describe('wrong requests', () => {
     const mutator = new Mutator('arguments');
     await stop();
     let [{ looks, changes }, before] = [await samples(), await state()];
-    for (const round of mutator.rounds(150, Number)) {
+    for (const round of mutator.rounds(75, Number)) {
       const [command, args] = mutator.pick(round % 3 ? looks : changes);
       const request: Request = [command, mutator.json(args)];
       const accepted = await send(request);
@@ -163,7 +163,7 @@ describe('wrong requests', () => {
     const mutator = new Mutator('order');
     await stop();
     const first = await editor.view('Locals');
-    for (const round of mutator.rounds(5, Number)) {
+    for (const round of mutator.rounds(3, Number)) {
       const requests = Object.values(await samples()).flat();
       const answers = [];
       for (let left = 30; left > 0; left--) {

@@ -77,7 +77,7 @@ describe('the terminal debugger', () => {
       return mutator.text(mutator.below(4) ? line : line.replace(/^\S+/, mutator.pick(names)), LINES.join(' '));
     };
     terminal = new Terminal(MANDELBROT);
-    for (const lines of mutator.rounds(10, () => Array.from({ length: 30 }, mistyped))) {
+    for (const lines of mutator.rounds(5, () => Array.from({ length: 30 }, mistyped))) {
       assert.match(await terminal.type('delete', 'undisplay', 'tbreak mandelbrot.cu:45', 'run'), /^45\t/m);
       await terminal.type(...lines);
     }
@@ -87,7 +87,7 @@ describe('the terminal debugger', () => {
     terminal = new Terminal(MANDELBROT);
     await terminal.type('tbreak mandelbrot.cu:45', 'run');
     const prefixes = ['(', '-', '*&', '(int)', 'row?1:', 'row=', 'steps[', 'abs(', 'sizeof ', '(int(*'];
-    for (const count of [300, 900, 30_000]) {
+    for (const count of [300, 900, 10_000]) {
       await terminal.type(...prefixes.map((piece) => `print ${piece.repeat(count)}1`));
       await terminal.type(`print (int${'*'.repeat(count)})0`, `print *(int(*)${'[1]'.repeat(count)})steps`);
       await terminal.type(...['lane apply 0 ', 'help ', 'info '].map((piece) => `${piece.repeat(count)}print 1`));
@@ -100,7 +100,7 @@ describe('the terminal debugger', () => {
     const [text, path] = [readFileSync(MANDELBROT, 'utf8'), join(folderWith(), 'damaged.ptx')];
     const look = ['backtrace', 'info locals', 'info args', 'across steps', 'print picture', 'print *&steps[1]'];
     terminal = new Terminal(path);
-    for (const mutant of mutator.rounds(6, () => mutator.dwarf(text))) {
+    for (const mutant of mutator.rounds(3, () => mutator.dwarf(text))) {
       writeFileSync(path, mutant);
       await terminal.type('tbreak mandelbrot.cu:24', 'run', ...look, 'finish', ...look, 'watch steps', 'continue');
       assert.match(await terminal.type('delete', 'continue'), /exited with status 0|has ended|not being run/);

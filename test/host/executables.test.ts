@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ptxOf } from '../../adapter/host/fatbinary';
+import { fatBinarySize, ptxOf } from '../../adapter/host/fatbinary';
 import { folderWith, warpstep } from '../support/cli';
 import { needsCompiler, NVCC } from '../support/compiler';
 import { Mutator, unlessRefused } from '../support/mutator';
@@ -80,6 +80,7 @@ describe('programs built by the user', () => {
       return readFileSync(join(cwd, 'a.fatbin'));
     });
     assert.match(ptxOf(plain)!, /\.entry _Z1kv/);
+    assert.throws(() => fatBinarySize(Buffer.from(plain).fill(1, 15, 16)), /is damaged/);
     const mutator = new Mutator('fat binaries');
     for (const binary of [plain, ...packed]) {
       assert.equal(ptxOf(binary), ptxOf(plain));
