@@ -30,22 +30,25 @@ export const narrowOperator: ColumnOperator = (operator, lanes, { doubles: a }, 
   }
 };
 
-export const doubleOperator: ColumnOperator = (operator, _, { doubles: a }, { doubles: b }, { doubles }) => {
-  for (let lane = 0; lane < 32; lane++) {
-    const x = a[lane];
-    const y = b[lane];
-    doubles[lane] = operator === '+' ? x + y : operator === '-' ? x - y : operator === '*' ? x * y : x / y;
-  }
-};
+function floating(isSingle: boolean): ColumnOperator {
+  return (operator, _, { doubles: a }, { doubles: b }, { doubles }) => {
+    const kind = '+-*/'.indexOf(operator);
+    for (let lane = 0; lane < 32; lane++) {
+      const x = a[lane];
+      const y = b[lane];
+      const exact = kind === 0 ? x + y : kind === 1 ? x - y : kind === 2 ? x * y : x / y;
+      doubles[lane] = isSingle ? Math.fround(exact) : exact;
+    }
+  };
+}
 
-export const floatOperator: ColumnOperator = (operator, lanes, a, b, result) => {
-  doubleOperator(operator, lanes, a, b, result);
-  const { doubles } = result;
-  for (let lane = 0; lane < 32; lane++) doubles[lane] = Math.fround(doubles[lane]);
-};
+export const doubleOperator = floating(false);
+export const floatOperator = floating(true);
 
 export const wideOperator: ColumnOperator = (operator, lanes, left, right, result) => {
-  const [a, b, { bits }] = [left.bits, right.bits, result];
+  const a = left.bits;
+  const b = right.bits;
+  const { bits } = result;
   if (operator === '+') for (let lane = 0; lane < 32; lane++) bits[lane] = a[lane] + b[lane];
   else if (operator === '-') for (let lane = 0; lane < 32; lane++) bits[lane] = a[lane] - b[lane];
   else if (operator === '*') for (let lane = 0; lane < 32; lane++) bits[lane] = a[lane] * b[lane];
@@ -77,38 +80,73 @@ const SMALL_DIVISOR = 2 ** 21;
 
 const divide: ColumnOperator = (operator, lanes, a, b, { bits, words, signed }) => {
   const quotient = operator === '/';
+  const { words: dividends } = a;
+  const { words: divisors } = b;
   for (let lane = 0; lane < 32; lane++) {
     if (((lanes >>> lane) & 1) === 0) continue;
-    divisor(b.words[2 * lane] | b.words[2 * lane + 1]);
-    const by = b.words[2 * lane] >>> 0;
-    if (b.words[2 * lane + 1] === 0 && by < SMALL_DIVISOR && !(signed && a.words[2 * lane + 1] < 0)) {
-      const high = a.words[2 * lane + 1] >>> 0;
+    const by = divisors[2 * lane];
+    const signedHigh = dividends[2 * lane + 1];
+    if (divisors[2 * lane + 1] === 0 && by > 0 && by < SMALL_DIVISOR && !(signed && signedHigh < 0)) {
+      const high = signedHigh >>> 0;
       const upper = Math.floor(high / by);
-      const rest = (high - upper * by) * 2 ** 32 + (a.words[2 * lane] >>> 0);
+      const rest = (high - upper * by) * 2 ** 32 + (dividends[2 * lane] >>> 0);
       const lower = Math.floor(rest / by);
       words[2 * lane] = quotient ? lower : rest - lower * by;
       words[2 * lane + 1] = quotient ? upper : 0;
-    } else if (!signed) bits[lane] = quotient ? a.bits[lane] / b.bits[lane] : a.bits[lane] % b.bits[lane];
+      continue;
+    }
+    divisor(by | divisors[2 * lane + 1]);
+    if (!signed) bits[lane] = quotient ? a.bits[lane] / b.bits[lane] : a.bits[lane] % b.bits[lane];
     else bits[lane] = quotient ? a.signedBits[lane] / b.signedBits[lane] : a.signedBits[lane] % b.signedBits[lane];
   }
 };
 
-export const comparison: ColumnOperator = (operator, _, left, right, { doubles }) => {
-  const [a, b, { wide }] = [left.numbers(), right.numbers(), left];
-  const unordered = Number(operator === '!=');
-  const [less, equal, greater] = [
-    unordered | +(operator[0] === '<'),
-    +(operator[1] === '=') - unordered,
-    unordered | +(operator[0] === '>'),
-  ];
+/** Masks of the lanes in which the left operand is less, equal and greater. A NaN is in none. */
+const ORDER = new Int32Array(3);
+
+function orderDoubles({ doubles: a }: Column, { doubles: b }: Column): void {
+  let less = 0;
+  let equal = 0;
+  let greater = 0;
   for (let lane = 0; lane < 32; lane++) {
-    let x = a[lane];
-    let y = b[lane];
-    // Rounding keeps the order, but can make neighbours equal. Those differ in their low words, by little.
-    if (wide && x === y) {
-      x = (left.words[2 * lane] - right.words[2 * lane]) | 0;
-      y = 0;
-    }
-    doubles[lane] = x < y ? less : x > y ? greater : x === y ? equal : unordered;
+    const x = a[lane];
+    const y = b[lane];
+    if (x < y) less |= 1 << lane;
+    else if (x > y) greater |= 1 << lane;
+    else if (x === y) equal |= 1 << lane;
   }
+  ORDER[0] = less;
+  ORDER[1] = equal;
+  ORDER[2] = greater;
+}
+
+function orderWide({ words: a, signed }: Column, { words: b }: Column): void {
+  const SIGN = 1 << 31;
+  const bias = signed ? 0 : SIGN;
+  let less = 0;
+  let greater = 0;
+  for (let lane = 0; lane < 32; lane++) {
+    let x = a[2 * lane + 1] ^ bias;
+    let y = b[2 * lane + 1] ^ bias;
+    if (x === y) {
+      x = a[2 * lane] ^ SIGN;
+      y = b[2 * lane] ^ SIGN;
+    }
+    less |= +(x < y) << lane;
+    greater |= +(x > y) << lane;
+  }
+  ORDER[0] = less;
+  ORDER[1] = ~(less | greater);
+  ORDER[2] = greater;
+}
+
+export const comparison: ColumnOperator = (operator, _, left, right, result) => {
+  if (left.wide) orderWide(left, right);
+  else orderDoubles(left, right);
+  const strict = operator[0] === '<' ? ORDER[0] : operator[0] === '>' ? ORDER[2] : 0;
+  const truths = operator === '!=' ? ~ORDER[1] : operator[1] === '=' ? strict | ORDER[1] : strict;
+  // A condition is nearly always false in every lane, as it was the last time.
+  if (truths === result.truths) return;
+  result.truths = truths;
+  for (let lane = 0; lane < 32; lane++) result.doubles[lane] = (truths >>> lane) & 1;
 };

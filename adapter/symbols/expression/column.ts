@@ -14,6 +14,8 @@ export class Column {
   private readonly rounded = new Float64Array(32);
   readonly wide: boolean;
   readonly signed: boolean;
+  /** The lanes that are not 0, if the operator that fills this column notes them as it goes. */
+  truths: number | undefined;
 
   constructor(
     type: Type,

@@ -3,6 +3,7 @@ import { Problem } from './error';
 import { decoderOf, encode, ROUNDERS, roundToEven, type Scalar } from './numbers';
 import { constant, convert, mapped, scalarOf, type Operand } from './operand';
 import { binary, commonType, either, unary } from './operators';
+import { floatMapping, swept } from './sweep';
 
 interface Definition {
   readonly arity: number;
@@ -34,7 +35,8 @@ function maths(operation: (a: number, b: number) => number, fixed?: FloatType): 
     const type = fixed ?? (operands.every(({ type }) => type.kind === 'float' && type.size < 8) ? FLOAT : DOUBLE);
     const inputs = operands.map((operand) => convert(operand, type));
     const round = ROUNDERS[type.format];
-    return mapped(type, inputs, (a, b) => round(operation(a as number, b as number)));
+    const result = mapped(type, inputs, (a, b) => round(operation(a as number, b as number)));
+    return type.size < 4 ? result : swept(result, inputs, () => floatMapping(type, inputs, operation));
   };
   return { arity: operation.length, compile };
 }

@@ -12,6 +12,7 @@ import {
 } from '../types';
 import { lazy } from '../lazy';
 import { Problem, Unknown } from './error';
+import { gathering, registerRow } from './gather';
 import {
   converter,
   decoderOf,
@@ -24,18 +25,7 @@ import {
   type Scalar,
 } from './numbers';
 import { isWide } from './column';
-import {
-  addressesOf,
-  displacement,
-  gathering,
-  mapping,
-  oncePerArrival,
-  registerRow,
-  sweepOf,
-  swept,
-  widening,
-  type SweepMaker,
-} from './sweep';
+import { addressesOf, displacement, mapping, oncePerArrival, sweepOf, swept, widening, type SweepMaker } from './sweep';
 import type { Thread } from './thread';
 
 export type Load = (thread: Thread) => Scalar;

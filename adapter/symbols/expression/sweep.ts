@@ -1,8 +1,8 @@
-import { lowestLane, type Register, type Warp } from '../../../emulator/index';
-import { DOUBLE, type ScalarType, type Type } from '../types';
+import { lowestLane } from '../../../emulator/index';
+import { DOUBLE, type FloatType, type Type } from '../types';
 import { Column } from './column';
 import type { ColumnOperator } from './column-operators';
-import { decoderOf, scratchWords, type Scalar } from './numbers';
+import type { Scalar } from './numbers';
 import type { Address, Load, Operand } from './operand';
 import type { Thread } from './thread';
 
@@ -52,7 +52,9 @@ export function truthOf(operand: Operand): (thread: Thread, lanes: number) => nu
   }
   const sweep = type.size > 8 ? laneByLane(DOUBLE, (thread) => Number(load(thread)), false) : sweepOf(operand);
   return (thread, lanes) => {
-    const numbers = sweep(thread, lanes).numbers();
+    const column = sweep(thread, lanes);
+    if (column.truths !== undefined) return column.truths & lanes;
+    const numbers = column.numbers();
     let passed = 0;
     for (let lane = 0; lane < 32; lane++) if (numbers[lane] !== 0) passed |= 1 << lane;
     return passed & lanes;
@@ -74,15 +76,39 @@ export function mapping(type: Type, inputs: readonly Operand[], operation: (a: S
   };
 }
 
+/** The same for floating point alone, which needs no `bigint`. */
+export function floatMapping(
+  type: FloatType,
+  inputs: readonly Operand[],
+  operation: (a: number, b: number) => number,
+): Sweep {
+  const [first, second] = inputs.map(sweepOf);
+  const result = new Column(type);
+  return (thread, lanes) => {
+    const a = first(thread, lanes).doubles;
+    const b = inputs.length > 1 ? second(thread, lanes).doubles : a;
+    const { doubles } = result;
+    const isSingle = type.size === 4;
+    for (let lane = 0; lane < 32; lane++) {
+      // V8 boxes both numbers for a call, which costs far more than the commonest function does.
+      const exact = operation === Math.sqrt ? Math.sqrt(a[lane]) : operation(a[lane], b[lane]);
+      doubles[lane] = isSingle ? Math.fround(exact) : exact;
+    }
+    return result;
+  };
+}
+
 /** An integer of up to 32 bits, as one of 64. */
 export function widening(type: Type, input: Operand): Sweep {
   const source = sweepOf(input);
   const result = new Column(type);
   return (thread, lanes) => {
-    const [{ doubles }, { words }] = [source(thread, lanes), result];
+    const { doubles } = source(thread, lanes);
+    const { words } = result;
     for (let lane = 0; lane < 32; lane++) {
-      words[2 * lane] = doubles[lane];
-      words[2 * lane + 1] = doubles[lane] < 0 ? -1 : 0;
+      const value = doubles[lane];
+      words[2 * lane] = value;
+      words[2 * lane + 1] = value < 0 ? -1 : 0;
     }
     return result;
   };
@@ -127,117 +153,37 @@ export function choice(test: Operand, yes: Operand, no: Operand): Sweep {
   };
 }
 
+/** What each sweep that `displacement` has made adds up, so that a member of an element takes one pass. */
+const displacements = new WeakMap<Sweep, { base: Sweep; offset: number; index?: Sweep; scale: number }>();
+
 /** Addresses: `base + offset`, and with an index, `scale` times that on top. */
 export function displacement(base: Sweep, offset: number, index?: Sweep, scale = 0): Sweep {
   if (offset === 0 && !index) return base;
+  const inner = index ? undefined : displacements.get(base);
+  if (inner) return displacement(inner.base, inner.offset + offset, inner.index, inner.scale);
   const result = new Column(DOUBLE);
-  return (thread, lanes) => {
-    const a = base(thread, lanes).numbers();
-    const b = index?.(thread, lanes).numbers();
-    const { doubles } = result;
-    // Plain numbers, where V8 would fetch and check a captured variable in every round.
-    const [shift, step] = [+offset, +scale];
-    if (b) for (let lane = 0; lane < 32; lane++) doubles[lane] = a[lane] + shift + step * b[lane];
-    else for (let lane = 0; lane < 32; lane++) doubles[lane] = a[lane] + shift;
+  const sweep: Sweep = (thread, lanes) => {
+    displace(base(thread, lanes), offset, index?.(thread, lanes).numbers() ?? NO_INDEX, scale, result);
     return result;
   };
+  displacements.set(sweep, { base, offset, index, scale });
+  return sweep;
+}
+
+const NO_INDEX = new Float64Array(32);
+
+function displace(base: Column, offset: number, index: Float64Array, scale: number, { doubles }: Column): void {
+  const { words, doubles: starts, wide } = base;
+  // Plain numbers, where V8 would check a parameter in every round.
+  const shift = +offset;
+  const step = +scale;
+  for (let lane = 0; lane < 32; lane++) {
+    const start = wide ? (words[2 * lane + 1] >>> 0) * 2 ** 32 + (words[2 * lane] >>> 0) : starts[lane];
+    doubles[lane] = start + shift + step * index[lane];
+  }
 }
 
 /** For an address that may differ from lane to lane in any way. */
 export function addressesOf(address: Address, uniform: boolean): Sweep {
   return laneByLane(DOUBLE, address, uniform);
-}
-
-/** Reads a scalar of up to 8 bytes in each lane. `read` fills `scratch`, for an address outside the first lane's object. */
-export function gathering(type: ScalarType, addresses: Sweep, read: (thread: Thread, address: number) => void): Sweep {
-  const result = new Column(type);
-  const raw = result.words;
-  const decode = decoding(type);
-  return (thread, lanes) => {
-    const column = addresses(thread, lanes);
-    const places = column.numbers();
-    const window = thread.warp!.windowAt(lowestLane(lanes), places[lowestLane(lanes)]);
-    if (window && column.uniform && copyRow(window, places[0], type, result)) return result;
-    const missed = window ? copyWords(window, places, type.size, lanes, raw) : lanes;
-    for (let rest = missed; rest !== 0; rest &= rest - 1) {
-      const lane = (thread.lane = lowestLane(rest));
-      read(thread, places[lane]);
-      raw[2 * lane] = scratchWords[0];
-      raw[2 * lane + 1] = scratchWords[1];
-    }
-    decode(result);
-    return result;
-  };
-}
-
-/** A register of 32 bits. */
-export function registerRow(type: ScalarType, register: Register): Sweep {
-  const result = new Column(type);
-  const decode = decoding(type);
-  return ({ frame }) => {
-    for (let lane = 0; lane < 32; lane++) result.words[2 * lane] = frame.registerWord(register, lane);
-    decode(result);
-    return result;
-  };
-}
-
-type Window = NonNullable<ReturnType<Warp['windowAt']>>;
-
-/** Reads a whole word or two at one address, as for a variable. Says whether it could. */
-function copyRow(window: Window, address: number, { kind, size }: ScalarType, result: Column): boolean {
-  const { words, wordStride, laneStride } = window;
-  const offset = address - window.address;
-  if (size < 4 || offset < 0 || offset + size > window.size || (offset & 3) !== 0) return false;
-  const first = (window.first + (offset >>> 2) * wordStride) | 0;
-  const { doubles, words: raw } = result;
-  if (size === 4 && kind !== 'float' && result.signed) {
-    for (let lane = 0; lane < 32; lane++) doubles[lane] = words[first + lane * laneStride];
-    return true;
-  }
-  for (let lane = 0; lane < 32; lane++) {
-    raw[2 * lane] = words[first + lane * laneStride];
-    if (size === 8) raw[2 * lane + 1] = words[first + wordStride + lane * laneStride];
-  }
-  if (size === 4) (kind === 'float' ? decodeFloats : decodeIntegers)(result);
-  return true;
-}
-
-/** Two words of `raw` belong to each lane. Returns the lanes that are misaligned or outside the window. */
-function copyWords(window: Window, places: Float64Array, size: number, lanes: number, raw: Int32Array): number {
-  const { words, first, wordStride, laneStride } = window;
-  const start = +window.address;
-  const last = window.size - size;
-  const misaligned = Math.min(size, 4) - 1;
-  let missed = 0;
-  for (let lane = 0; lane < 32; lane++) {
-    const offset = places[lane] - start;
-    if (offset >= 0 && offset <= last && (offset & misaligned) === 0) {
-      const word = (first + Math.imul(offset >>> 2, wordStride) + lane * laneStride) | 0;
-      raw[2 * lane] = words[word] >> (8 * (offset & 3));
-      if (size === 8) raw[2 * lane + 1] = words[word + wordStride];
-    } else missed |= 1 << lane;
-  }
-  return missed & lanes;
-}
-
-/** Turns the words that `copyWords` leaves in a column into its values, in place. */
-function decoding(type: ScalarType): (column: Column) => void {
-  if (type.size === 8) return () => {};
-  if (type.size === 4) return type.kind === 'float' ? decodeFloats : decodeIntegers;
-  const decode = decoderOf(type);
-  return ({ doubles, words }) => {
-    for (let lane = 0; lane < 32; lane++) {
-      scratchWords[0] = words[2 * lane];
-      doubles[lane] = decode() as number;
-    }
-  };
-}
-
-function decodeFloats({ doubles, floats }: Column): void {
-  for (let lane = 0; lane < 32; lane++) doubles[lane] = floats[2 * lane];
-}
-
-function decodeIntegers({ doubles, words, signed }: Column): void {
-  if (signed) for (let lane = 0; lane < 32; lane++) doubles[lane] = words[2 * lane];
-  else for (let lane = 0; lane < 32; lane++) doubles[lane] = words[2 * lane] >>> 0;
 }

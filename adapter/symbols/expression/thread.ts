@@ -2,10 +2,14 @@ import type { Frame, GlobalMemory, Register, Warp } from '../../../emulator/inde
 import { Problem, Unknown } from './error';
 import { hex, scratch } from './numbers';
 
+export type Window = NonNullable<ReturnType<Warp['windowAt']>>;
+
 /** Whose eyes an expression is evaluated with. A condition moves `lane` over lanes that have the same call stack. */
 export class Thread {
   /** While an assignment runs: how to take back each write. */
   private undo: (() => void)[] | undefined;
+  /** A condition reads the same few objects again and again, and has a new `Thread` for each arrival. */
+  private readonly windows: Window[] = [];
 
   constructor(
     readonly memory: GlobalMemory,
@@ -17,6 +21,14 @@ export class Thread {
 
   get frame(): Frame {
     return (this.knownFrame ??= this.warp!.frames(this.lane)[0]);
+  }
+
+  windowAt(lane: number, address: number): Window | undefined {
+    for (const known of this.windows)
+      if (address >= known.address && address < known.address + known.size) return known;
+    const window = this.warp!.windowAt(lane, address);
+    if (window) this.windows.push(window);
+    return window;
   }
 
   /** Fills the start of `scratch`. */
@@ -103,7 +115,8 @@ export function oncePerThread<T>(compute: (thread: Thread) => T): (thread: Threa
   let last: Thread | undefined;
   let value: T;
   return (thread) => {
-    if (thread !== last) [value, last] = [compute(thread), thread];
+    if (thread !== last) value = compute(thread);
+    last = thread;
     return value;
   };
 }
