@@ -141,23 +141,27 @@ export class Races {
     const { heap } = this.machine;
     const { warp, displacement } = access;
     const address = (heap.word(ROWS.address + 4 * lane) + displacement) >>> 0;
-    const lower = this.lanesAt(access, address).findLast((other) => other < lane);
+    let lower = lane - 1;
+    while (lower >= 0 && !this.isAt(access, lower, address)) lower--;
     const cells = this.pool.cellsOf(address, form.bytes);
     const size = form.bytes / cells.length;
     const tainted = form.shadowed && warp.field(WARP.tainted) !== 0;
     for (let i = size * cells.indexOf(cell), end = i + size; i < end; i++) {
       const inRows = (which: number): number => ROW * (i >> 2) + 4 * which + (i & 3);
-      const other = heap.bytes[lower === undefined ? address + i : ROWS.data + inRows(lower)];
+      const other = heap.bytes[lower < 0 ? address + i : ROWS.data + inRows(lower)];
       const padding = tainted ? heap.bytes[SHADOW_ROWS.bits + inRows(lane)] : 0;
       if ((heap.bytes[ROWS.data + inRows(lane)] ^ other) & ~padding) return false;
     }
     return true;
   }
 
-  private lanesAt({ lanes, displacement }: CheckedAccess, physical: number): number[] {
-    return lanesOf(lanes).filter(
-      (lane) => (this.machine.heap.word(ROWS.address + 4 * lane) + displacement) >>> 0 === physical,
-    );
+  private isAt({ lanes, displacement }: CheckedAccess, lane: number, physical: number): boolean {
+    const address = (this.machine.heap.word(ROWS.address + 4 * lane) + displacement) >>> 0;
+    return ((lanes >>> lane) & 1) === 1 && address === physical;
+  }
+
+  private lanesAt(access: CheckedAccess, physical: number): number[] {
+    return lanesOf(access.lanes).filter((lane) => this.isAt(access, lane, physical));
   }
 
   private explain(
