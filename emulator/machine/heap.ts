@@ -1,5 +1,6 @@
 import { HEAP_START, PAGE_STAMPS } from '../jit/state';
 import { alignUp } from '../ptx/types';
+import { clearSparse } from './zeros';
 
 const PAGE = 2 ** 16;
 const END = 2 ** 32 - PAGE;
@@ -7,6 +8,8 @@ const END = 2 ** 32 - PAGE;
 const GRAIN = 2 ** PAGE_STAMPS.shift;
 /** Growing makes V8 collect garbage, so it grows in long steps. Pages cost nothing until they are touched. */
 const GROWTH = 2 ** 28;
+/** Memory of this size may well be left untouched for the most part. */
+const SPARSE = 2 ** 20;
 
 const sizeClass = (size: number): number => 31 - Math.clz32(size);
 
@@ -36,7 +39,9 @@ export class Heap {
     const size = alignUp(Math.max(wanted, 1), GRAIN);
     const start = size < END ? (this.fromGap(size) ?? this.fromTop(size)) : undefined;
     if (start === undefined) return undefined;
-    if (zeroed) this.bytes.fill(0, start, Math.min(start + size, this.untouched));
+    const dirtyEnd = zeroed ? Math.min(start + size, this.untouched) : start;
+    if (size >= SPARSE) clearSparse(this.bytes.subarray(start, dirtyEnd));
+    else if (zeroed) this.bytes.fill(0, start, dirtyEnd);
     this.untouched = Math.max(this.untouched, start + size);
     return start;
   }

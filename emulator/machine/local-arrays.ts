@@ -38,7 +38,7 @@ export class LocalArrays {
   }
 
   near(address: number): PlacedObject | undefined {
-    return this.objects[Math.floor((address % 2 ** 32) / GRANULE) - LOCAL_TABLE.first];
+    return this.objects[(address >>> LOCAL_TABLE.shift) - LOCAL_TABLE.first];
   }
 
   /** The address that a program uses for a byte of a frame, which differs from its place in the stack inside an array. */

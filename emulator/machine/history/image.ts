@@ -1,7 +1,4 @@
-const CHUNK = 2 ** 16;
-const ZEROS = new Uint8Array(CHUNK);
-
-const isZero = (chunk: Uint8Array): boolean => Buffer.compare(chunk, ZEROS.subarray(0, chunk.length)) === 0;
+import { clearSparse, isZero, ZERO_CHUNK as CHUNK } from '../zeros';
 
 /** A copy of some memory, less the parts that are zero. Most of the stacks of a recursive kernel are. */
 export class Image {
@@ -19,13 +16,12 @@ export class Image {
     }
   }
 
-  /** Pages that are zero already stay untouched. */
   paste(memory: Uint8Array, start: number): void {
     for (let at = 0; at < this.length; at += CHUNK) {
       const target = memory.subarray(start + at, start + Math.min(at + CHUNK, this.length));
       const chunk = this.chunks.get(at);
       if (chunk) target.set(chunk);
-      else if (!isZero(target)) target.fill(0);
+      else clearSparse(target);
     }
   }
 }
