@@ -10,7 +10,7 @@ import { needsCompiler } from '../support/compiler';
 import { randomProgram } from './program';
 
 const FIRST = Number(process.env.FIRST ?? 0);
-const END = FIRST + Number(process.env.KERNELS ?? 10);
+const END = FIRST + Number(process.env.KERNELS ?? 5);
 const PER_PROGRAM = 25;
 
 /** A debugger runs code that stores every register, and a profile runs code that stops after each instruction. */

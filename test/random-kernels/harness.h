@@ -24,6 +24,10 @@ using f32 = float;
 using f64 = double;
 
 struct Record { u8 tag; i16 small; f32 real; u16 list[3]; i64 wide; };
+template <class T> struct Pair {
+  T first, second;
+  __device__ Pair swapped() const { return {second, first}; }
+};
 using Kernel = void(const u8 *a, const u8 *b, u8 *out, u8 *other, int n, u64 big, f32 scale, Record given);
 
 __constant__ i32 table[8] = {3, -1, 4, 1, -5, 9, 1 << 30, -6};

@@ -1,6 +1,7 @@
 import { Random } from '../support/random';
 import { COMMON_REGIONS } from './cooperation';
 import { condition, expression, index } from './expressions';
+import { randomHelpers } from './helpers';
 import { inner, someType, times, TYPES, type Callee, type Place, type Scope } from './scope';
 import { members, observe, result, statements, variable, VECTORS } from './statements';
 
@@ -21,7 +22,7 @@ const LAYOUTS = [
   'gid * 131 % 257 * 4 + (k)',
 ];
 
-function topScope(random: Random, callees: Callee[]): Scope {
+function topScope(random: Random, callees: Callee[], helpers: Callee[]): Scope {
   let names = 0;
   return {
     random,
@@ -39,6 +40,7 @@ function topScope(random: Random, callees: Callee[]): Scope {
       { text: 'n', max: 9, uniform: true },
     ],
     callees: [...callees],
+    helpers,
     exits: [],
     nesting: 2,
     inKernel: false,
@@ -103,17 +105,19 @@ function kernel(name: string): { text: string; run: string } {
   const random = new Random(name);
   const [grid, block] = random.pick(SHAPES);
   const callees: Callee[] = [];
+  const { text: definitions, helpers } = randomHelpers(random, name);
   const usual = someType(random);
   const functions = times(random.below(4), (number) => {
     const callee = { name: `${name}_f${number}`, type: random.below(3) ? usual : someType(random) };
-    const text = deviceFunction(topScope(random, callees.slice(0, 1)), callee);
+    const text = deviceFunction(topScope(random, callees.slice(0, 1), helpers), callee);
     callees.push(callee);
     return text;
   });
-  const text = `${functions}
+  const text = `${definitions}
+${functions}
 ${ownElements(random)}
 __global__ void ${name}(const u8 *a, const u8 *b, u8 *out, u8 *other, int n, u64 big, f32 scale, Record given) {
-${kernelBody({ ...topScope(random, callees), inKernel: true }, block[0] * block[1] * block[2])}
+${kernelBody({ ...topScope(random, callees, helpers), inKernel: true }, block[0] * block[1] * block[2])}
 }`;
   return { text, run: `run("${name}", ${name}, {${grid.join(', ')}, 1}, {${block.join(', ')}}, ${random.below(10)});` };
 }

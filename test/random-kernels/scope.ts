@@ -28,7 +28,6 @@ export interface Counter {
   uniform?: boolean;
 }
 
-/** `result name(const u8 *a, const u8 *b, int depth, T x, T *p, Record given)`, which may write to `*p`. */
 export interface Callee {
   name: string;
   type: Type;
@@ -40,7 +39,9 @@ export interface Scope {
   fresh: (prefix: string) => string;
   places: Place[];
   counters: Counter[];
+  /** Each is `T name(const u8 *a, const u8 *b, int n, T x, T *p, Record given)`, and may write to `*p`. */
   callees: Callee[];
+  helpers: Callee[];
   /** Statements that leave from here, such as `break;`. */
   exits: ((scope: Scope) => string)[];
   /** Levels of statements that may still open. */

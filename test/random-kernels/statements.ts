@@ -41,9 +41,13 @@ function record(scope: Scope): string {
   return text;
 }
 
+function targetsOf({ places }: Scope, type: Type): Place[] {
+  return places.filter((it) => it.writable && it.type === type && !(it.compared && isFloat(type)));
+}
+
 /** The address of one of two places, which may lie in different state spaces. */
 function address(scope: Scope, type: Type): string | undefined {
-  const targets = scope.places.filter((it) => it.writable && it.type === type && !(it.compared && isFloat(type)));
+  const targets = targetsOf(scope, type);
   const target = (): string => `&${scope.random.pick(targets).text(scope)}`;
   return targets.length > 0 ? `${condition(scope, 0)} ? ${target()} : ${target()}` : undefined;
 }
@@ -95,6 +99,16 @@ function call(scope: Scope): string {
   return `${target}\n${variable(scope, type, `${callee}(a, b, ${values.join(', ')})`)}`;
 }
 
+function helperCall(scope: Scope): string {
+  const { random } = scope;
+  const { name, type } = random.pick(scope.helpers);
+  const declaration = variable(scope, type);
+  const targets = targetsOf(scope, type);
+  const target = (): string => random.pick(targets).text(scope);
+  const call = (): string => `${name}(${expression(scope, type, random.below(2))}, ${target()}, &${target()})`;
+  return [declaration, variable(scope, type, call()), `if ${condition(scope, 0)} ${call()};`].join('\n');
+}
+
 function branch(scope: Scope): string {
   const arm = (): string => block(inner(scope, { wholeBlock: undefined }));
   const test = condition(scope.random.below(4) ? scope : uniformPart(scope));
@@ -137,7 +151,7 @@ function observation(scope: Scope): string {
 }
 
 const SIMPLE = [variable, assignment, assignment, assignment, assignment, observation, exit, exit];
-const RARE = [array, record, pointer, vector, call, call];
+const RARE = [array, record, pointer, vector, call, call, helperCall, helperCall, helperCall];
 
 function statement(scope: Scope): string {
   const { random } = scope;

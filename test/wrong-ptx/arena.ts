@@ -79,11 +79,7 @@ const SANE = `.func (.reg .b32 %y) twice(.reg .b32 %x) { add.u32 %y, %x, %x; }
     add.u32 %r6, %r6, %laneid; mad.wide.u32 %rd1, %id, 4, %out; st.global.u32 [%rd1], %r6;`,
   )}`;
 
-let arenas: Arena[] | undefined;
-
-/** One for each kind of generated code. Each device reserves 4 GiB of address space, so tests share them. */
-export function everyArena(): Arena[] {
-  return (arenas ??= [false, true].flatMap((inspectable) =>
-    [false, true].map((checks) => new Arena({ inspectable, checks })),
-  ));
+/** One for each kind of generated code. Where objects lie depends on all that ran before, so no two files share them. */
+export function newArenas(): Arena[] {
+  return [false, true].flatMap((inspectable) => [false, true].map((checks) => new Arena({ inspectable, checks })));
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { entry } from '../support/kernel';
-import { everyArena } from './arena';
+import { newArenas } from './arena';
 
 const repeat = (count: number, text: (index: number) => string, separator = ' ') =>
   Array.from({ length: count }, (_, i) => text(i)).join(separator);
@@ -114,9 +114,12 @@ const CASES: Record<string, [() => string, RegExp | undefined]> = {
 };
 
 describe('PTX that asks for too much', () => {
+  let arenas: ReturnType<typeof newArenas>;
+  before(() => (arenas = newArenas()));
+
   Object.entries(CASES).forEach(([name, [text, expected]], number) => {
     it(`${expected ? 'is told so' : 'runs'}: ${name}`, () => {
-      for (const arena of process.env.ROUNDS ? everyArena() : [everyArena()[number % 4]]) {
+      for (const arena of process.env.ROUNDS ? arenas : [arenas[number % 4]]) {
         const { problem, finished } = arena.run(text());
         if (expected) assert.match(problem ?? 'no problem', expected);
         else assert.deepEqual([problem, finished], [undefined, true]);

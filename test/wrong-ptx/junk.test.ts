@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { entry } from '../support/kernel';
 import { Random } from '../support/random';
-import { everyArena, ROUNDS, SEED } from './arena';
+import { newArenas, ROUNDS, SEED } from './arena';
 
 const DECLARATIONS = `.extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);
   .extern .func (.param .b64 r) malloc(.param .b64 n); .extern .func free(.param .b64 p);
@@ -79,6 +79,8 @@ const USES = [
   'stackrestore.u64 P; alloca.u64 %rd1, 16; st.local.u64 [%rd1], W;',
   'call (slot), deep, (P);',
   'call (W), deep, (W, N);',
+  'call (W), leaf, (P);',
+  'call (W), leaf, (%SP);',
   'call (large), wide, (P);',
   'call (slot), wide, (large);',
   '{ shape: .callprototype (.param .b64 _) _ (.param .b64 _); call (W), P, (W), shape; }',
@@ -133,6 +135,10 @@ function junk(random: Random, argument: string, count: number): string {
 
 function junkModule(random: Random): string {
   return `${DECLARATIONS}
+    .func (.reg .b64 %y) leaf(.param .b64 x) {
+      .reg .b64 %x; ld.param.u64 %x, [x]; st.u64 [%x+${random.pick(NUMBERS)}], -1;
+      st.param.u64 [x+${random.pick(NUMBERS)}], -1; ld.u64 %y, [%x+${random.pick(NUMBERS)}];
+    }
     .func (.param .align 16 .b8 back[16]) deep(.param .b64 given) {
       .reg .pred %p1; .reg .b32 %r<6>; .reg .b64 %rd<5>, %out; ld.param.u64 %out, [given];
       ${junk(random, random.pick(['given', 'back']), random.below(3))}
@@ -142,9 +148,10 @@ function junkModule(random: Random): string {
 
 describe('instructions that are given junk', () => {
   it('fault or are refused, and leave the device as it was', () => {
+    const arenas = newArenas();
     const random = new Random(`junk${SEED}`);
     const format = { kind: 'unsigned', bits: 32, channels: 1, normalized: false } as const;
-    for (const { device } of everyArena()) {
+    for (const { device } of arenas) {
       const { address } = device.memory.allocate(64, { zeroed: true })!;
       device.textures.create({
         address,
@@ -157,7 +164,7 @@ describe('instructions that are given junk', () => {
     }
     const endings = new Set<string>();
     for (let round = 0; round < 200 * ROUNDS; round++) {
-      const arena = everyArena()[round % 4];
+      const arena = arenas[round % 4];
       const { fault, problem } = arena.run(junkModule(random), random.pick([32, 40]), 2);
       endings.add(fault?.kind ?? (problem ? 'refused' : 'clean'));
       assert.doesNotMatch(problem ?? '', /undefined|NaN|\[object/);
@@ -165,6 +172,6 @@ describe('instructions that are given junk', () => {
     }
     for (const ending of ['invalid-access', 'misaligned-access', 'refused', 'clean'])
       assert.ok(endings.has(ending), ending);
-    for (const arena of everyArena()) arena.assertIntact();
+    for (const arena of arenas) arena.assertIntact();
   });
 });

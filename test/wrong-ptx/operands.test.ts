@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { FAMILIES } from '../../bench/families/cases';
 import { entry } from '../support/kernel';
 import { Random } from '../support/random';
-import { everyArena, ROUNDS, SEED } from './arena';
+import { newArenas, ROUNDS, SEED } from './arena';
 
 /** The benchmark has statements for every family of instructions. `$f1` in them is a register of the kind `f`. */
 const STATEMENTS = Object.values(FAMILIES).map((cases) => cases.map(({ code }) => code.replace(/\$/g, '%k')));
@@ -110,15 +110,16 @@ function moduleFor(statements: string): string {
 
 describe('instructions with wrong operands and modifiers', () => {
   it('are refused, fault or run, and leave the device as it was', () => {
+    const arenas = newArenas();
     const random = new Random(`operands${SEED}`);
     const endings = new Set<string>();
     for (let round = 0; round < 400 * ROUNDS; round++) {
       const text = mutant(random);
-      const { fault, problem } = everyArena()[round % 4].run(moduleFor(text));
+      const { fault, problem } = arenas[round % 4].run(moduleFor(text));
       endings.add(fault ? 'fault' : problem ? 'refused' : 'clean');
       assert.doesNotMatch(problem ?? '', /undefined|NaN|\[object/, text);
     }
     assert.equal(endings.size, 3);
-    for (const arena of everyArena()) arena.assertIntact();
+    for (const arena of arenas) arena.assertIntact();
   });
 });
