@@ -111,24 +111,20 @@ export class Signals {
     if (releases) heap.setWord(STATE.released, heap.word(STATE.released) | bit);
     for (const lane of lanesOf(lanes)) {
       const address = (heap.word(ROWS.address + 4 * lane) + displacement) >>> 0;
-      const thread = block.threadOf(warp, lane);
       const epoch = order.advance();
-      const offered = {
-        block: block.clocks.get(address),
-        device: site.scope === 'device' ? this.deviceClocks.get(address) : undefined,
-      };
-      if (acquires) {
-        for (const clock of [offered.block, offered.device]) if (clock) order.acquire(warp, lane, clock, epoch);
-      }
-      if (reads && site.loop === 'waiting') thread.awaited = { address, epoch };
+      const inBlock = block.clocks.size > 0 ? block.clocks.get(address) : undefined;
+      const onDevice = site.scope === 'device' ? this.deviceClocks.get(address) : undefined;
+      if (acquires && inBlock) order.acquire(warp, lane, inBlock, epoch);
+      if (acquires && onDevice) order.acquire(warp, lane, onDevice, epoch);
+      if (reads && site.loop === 'waiting') block.threadOf(warp, lane).awaited = { address, epoch };
       if (releases) this.release(warp, lane, address, site);
       if (isSwap && !site.acquires)
-        thread.swap = {
+        block.threadOf(warp, lane).swap = {
           address,
           expected: heap.word(ROWS.data + 4 * lane),
           epoch,
           fences: { block: 0, device: 0 },
-          offered,
+          offered: { block: inBlock, device: onDevice },
         };
     }
   }
