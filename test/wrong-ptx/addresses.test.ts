@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { RESERVED_SHARED } from '../../emulator/isa/address-map';
 import { entry } from '../support/kernel';
 import { Random } from '../support/random';
-import { newArenas, ROUNDS, SEED } from './arena';
+import { newArenas, SEEDS, SEED } from './arena';
 
 /** The size of the object that is aimed at. Its byte `i` starts as `i + 1`. */
 const SIZE = 128;
@@ -129,7 +129,7 @@ describe('an access near the ends of an object or of 32 bits', () => {
     const arenas = newArenas();
     const random = new Random(`addresses${SEED}`);
     const seen = new Set<string>();
-    for (let round = 0; round < 200 * ROUNDS; round++) {
+    for (let round = 0; round < 200 * SEEDS; round++) {
       const tried = attempt(random);
       const [text, expected] = [kernelFor(tried), model(tried)];
       const { fault, problem, finished, out } = arenas[round % 4].run(text);

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { Device, LaunchError, parsePtx, PtxError, type Fault } from '../../emulator/index';
 import { entry, HEADER } from '../support/kernel';
 
-/** For a longer run: `SEED=other ROUNDS=20 npx mocha test/wrong-ptx`. */
+/** For a longer run: `SEEDS` multiplies the rounds, and `SEED` chooses others. */
 export const SEED = process.env.SEED ?? '';
-export const ROUNDS = Number(process.env.ROUNDS ?? 1);
+export const SEEDS = Number(process.env.SEEDS ?? 1);
 
 const OUT_BYTES = 1024;
 const GUARD_BYTE = 0xa5;

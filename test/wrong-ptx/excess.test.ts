@@ -119,7 +119,7 @@ describe('PTX that asks for too much', () => {
 
   Object.entries(CASES).forEach(([name, [text, expected]], number) => {
     it(`${expected ? 'is told so' : 'runs'}: ${name}`, () => {
-      for (const arena of process.env.ROUNDS ? arenas : [arenas[number % 4]]) {
+      for (const arena of process.env.SEEDS ? arenas : [arenas[number % 4]]) {
         const { problem, finished } = arena.run(text());
         if (expected) assert.match(problem ?? 'no problem', expected);
         else assert.deepEqual([problem, finished], [undefined, true]);

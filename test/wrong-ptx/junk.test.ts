@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { entry } from '../support/kernel';
 import { Random } from '../support/random';
-import { newArenas, ROUNDS, SEED } from './arena';
+import { newArenas, SEEDS, SEED } from './arena';
 
 const DECLARATIONS = `.extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);
   .extern .func (.param .b64 r) malloc(.param .b64 n); .extern .func free(.param .b64 p);
@@ -109,7 +109,7 @@ const USES = [
 ];
 
 function junk(random: Random, argument: string, count: number): string {
-  const wild = (): string => `${random.pick(random.below(4) ? NUMBERS : LARGE)}`;
+  const wild = (): string => `${random.below(4) ? random.pick(NUMBERS) : random.pick(LARGE)}`;
   const fill = (text: string): string =>
     text.replace(/\b(?:[WRNL]|ARGUMENT)\b/g, (hole) => {
       if (hole === 'W') return `%rd${1 + random.below(3)}`;
@@ -163,7 +163,7 @@ describe('instructions that are given junk', () => {
       });
     }
     const endings = new Set<string>();
-    for (let round = 0; round < 200 * ROUNDS; round++) {
+    for (let round = 0; round < 200 * SEEDS; round++) {
       const arena = arenas[round % 4];
       const { fault, problem } = arena.run(junkModule(random), random.pick([32, 40]), 2);
       endings.add(fault?.kind ?? (problem ? 'refused' : 'clean'));

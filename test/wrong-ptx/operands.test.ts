@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { FAMILIES } from '../../bench/families/cases';
 import { entry } from '../support/kernel';
 import { Random } from '../support/random';
-import { newArenas, ROUNDS, SEED } from './arena';
+import { newArenas, SEEDS, SEED } from './arena';
 
 /** The benchmark has statements for every family of instructions. `$f1` in them is a register of the kind `f`. */
 const STATEMENTS = Object.values(FAMILIES).map((cases) => cases.map(({ code }) => code.replace(/\$/g, '%k')));
@@ -113,7 +113,7 @@ describe('instructions with wrong operands and modifiers', () => {
     const arenas = newArenas();
     const random = new Random(`operands${SEED}`);
     const endings = new Set<string>();
-    for (let round = 0; round < 400 * ROUNDS; round++) {
+    for (let round = 0; round < 400 * SEEDS; round++) {
       const text = mutant(random);
       const { fault, problem } = arenas[round % 4].run(moduleFor(text));
       endings.add(fault ? 'fault' : problem ? 'refused' : 'clean');
