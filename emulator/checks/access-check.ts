@@ -1,7 +1,7 @@
 import { ALL_LANES } from '../isa/lanes';
 import type { AccessForm } from '../jit/access-routine';
+import { eachLane, eachQuad, lanesIn } from '../jit/lane-loops';
 import { ENTRY, GLOBAL_TABLE, LOCAL_PLACE, ROW, ROWS, SHADOW_ROWS, STATE, WARP } from '../jit/state';
-import { eachLane, eachQuad, lanesIn } from '../jit/transfer';
 import { block, br, brIf, load, loop, memory, op, splat, store, when, type Code } from '../jit/wasm/code';
 import { WasmFunction, type Callable } from '../jit/wasm/function';
 import { RaceCode, type RaceCalls } from './race-code';

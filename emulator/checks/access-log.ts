@@ -1,6 +1,6 @@
 import { QUADS } from '../isa/meeting';
+import { eachLane } from '../jit/lane-loops';
 import { ENTRY, ROW, ROWS, STATE } from '../jit/state';
-import { eachLane } from '../jit/transfer';
 import { block, br, brIf, load, loop, memory, op, shuffle, store, when, type Code } from '../jit/wasm/code';
 import { WasmFunction, type Callable } from '../jit/wasm/function';
 import { CellCode, type PageCalls } from './cell-code';

@@ -1,6 +1,6 @@
 import type { AccessForm } from '../jit/access-routine';
+import { eachLane } from '../jit/lane-loops';
 import { ENTRY, GLOBAL_TABLE, ROWS, STATE, WARP } from '../jit/state';
-import { eachLane } from '../jit/transfer';
 import {
   block,
   br,

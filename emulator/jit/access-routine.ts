@@ -1,6 +1,7 @@
 import { GLOBAL_WINDOW, WINDOWS } from '../isa/address-map';
 import { ALL_LANES } from '../isa/lanes';
-import { eachQuad, lanesIn, Transfer } from './transfer';
+import { eachQuad, lanesIn } from './lane-loops';
+import { Transfer } from './transfer';
 import {
   ACTIVITY,
   ENTRY,

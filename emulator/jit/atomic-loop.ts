@@ -3,11 +3,11 @@ import { QUADS } from '../isa/meeting';
 import { Int } from '../isa/values/int';
 import { Word } from '../isa/values/word';
 import type { Cell } from './cells';
+import { eachLane, eachQuad } from './lane-loops';
 import type { Locals } from './locals';
 import { Lowering } from './lowering';
 import { ACTIVITY, ROW, ROWS, STATE } from './state';
-import { eachLane } from './transfer';
-import { brIf, load, loop, memory, op, opWith, shuffle, splat, store, when, type Code, type Local } from './wasm/code';
+import { load, memory, op, opWith, shuffle, splat, store, when, type Code, type Local } from './wasm/code';
 import type { WasmFunction } from './wasm/function';
 
 type Update = (old: Int, ...operands: Int[]) => Int;
@@ -73,8 +73,7 @@ class AtomicLoop {
       this.fetch(pointers),
       step,
     ];
-    const next = op('i32.ne', column.tee(op('i32.add', column, 16)), ROW);
-    return [before, column.set(0), loop((again) => [body, brIf(again, next)])];
+    return [before, eachQuad(column, body)];
   }
 
   /** The update is the usual vector code, of which one lane counts. A lane with the address of the last takes its result. */

@@ -1,5 +1,5 @@
+import { eachQuad, lanesIn } from './lane-loops';
 import { CALLEE, CALLEES, REGION_SHIFT, ROW, STATE, WARP } from './state';
-import { eachQuad, lanesIn } from './transfer';
 import { brIf, increase, load, memory, op, splat, store, type Code, type Label } from './wasm/code';
 import type { WasmFunction } from './wasm/function';
 

@@ -2,11 +2,11 @@ import { ALL_LANES } from '../isa/lanes';
 import { madeSpecialValue } from '../isa/special-values';
 import type { Instruction } from '../ptx/syntax';
 import type { AccessForm } from './access-routine';
+import { eachQuad, lanesIn } from './lane-loops';
 import type { RegionEmitter } from './region-emitter';
 import type { RotaChecks } from './rota';
 import { isTainted, type ShadowCode } from './shadow-code';
 import { ROW, STATE } from './state';
-import { eachQuad, lanesIn } from './transfer';
 import { brIf, load, loop, memory, op, splat, when, type Code } from './wasm/code';
 import { WasmFunction, type Callable } from './wasm/function';
 

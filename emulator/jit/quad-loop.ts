@@ -1,8 +1,8 @@
 import type { Word } from '../isa/values/word';
 import type { Cell } from './cells';
+import { eachQuad } from './lane-loops';
 import type { Locals } from './locals';
 import { Lowering } from './lowering';
-import { eachQuad } from './transfer';
 import { brIf, loop, memory, op, type Code } from './wasm/code';
 
 export interface Store {

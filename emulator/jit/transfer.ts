@@ -1,7 +1,8 @@
 import { ALL_LANES } from '../isa/lanes';
 import type { AccessForm } from './access-routine';
+import { eachLane, eachQuad } from './lane-loops';
 import { ROW, ROWS } from './state';
-import { brIf, load, loop, memory, op, opWith, shuffle, splat, store, when, type Code, type Local } from './wasm/code';
+import { load, memory, op, opWith, shuffle, splat, store, when, type Code, type Local } from './wasm/code';
 import { unsigned } from './wasm/opcodes';
 import type { WasmFunction } from './wasm/function';
 
@@ -11,32 +12,6 @@ const SCALAR = new Map([
   [2, { load: 'i32.load16_u', store: 'i32.store16' }],
   [4, { load: 'i32.load', store: 'i32.store' }],
 ]);
-
-/** Runs code for each lane of a mask that is not empty, in ascending order, with the lane's offset in a row. */
-export function eachLane(lanes: Code, rest: Local, column: Local, body: Code): Code {
-  return [
-    rest.set(lanes),
-    loop((again) => [
-      column.set(op('i32.shl', op('i32.ctz', rest), 2)),
-      body,
-      brIf(again, rest.tee(op('i32.and', rest, op('i32.sub', rest, 1)))),
-    ]),
-  ];
-}
-
-/** Runs code for each four lanes, with their offset in a row. A loop is a little slower, but far less to compile. */
-export function eachQuad(column: Local, body: Code): Code {
-  return [
-    column.set(0),
-    loop((again) => [body, brIf(again, op('i32.ne', column.tee(op('i32.add', column, 16)), ROW))]),
-  ];
-}
-
-/** All ones in the lanes of a quad that a mask has. */
-export function lanesIn(mask: Code, column: Code): Code {
-  const bits = memory('v128.load', ROWS.lanemask_eq, column);
-  return op('i32x4.eq', op('v128.and', bits, splat(mask)), bits);
-}
 
 /** Moves data between memory and the data rows, once the addresses are known to be good. */
 export class Transfer {
