@@ -134,6 +134,25 @@ describe('history', () => {
     assert.equal(word(), 100 * (history.launch!.id - 1));
   });
 
+  it('keeps what is left intact while it records into the buffers of what it has dropped', () => {
+    const { device, history, load } = setUp(2 ** 20);
+    const size = 100 * 256 * 4;
+    const { address } = device.memory.allocate(size, { zeroed: true })!;
+    const kernel = load(
+      entry(['out'], 'mad.wide.u32 %rd2, %id, 4, %out; ld.u32 %r4, [%rd2]; add.u32 %r4, %r4, %id; st.u32 [%rd2], %r4;'),
+    );
+    const shape = { grid: [100, 1, 1], block: [256, 1, 1], sharedBytes: 0 } as const;
+    const parameters = new Uint8Array(BigUint64Array.of(BigInt(address)).buffer);
+    for (let i = 0; i < 40; i++) finish(device.launch(kernel, shape, parameters));
+    const kept = history.launches().filter(({ start }) => start >= history.oldest);
+    assert.ok(kept.length > 1 && kept.length < 10);
+    for (const { id, start } of kept.reverse()) {
+      history.seek(start);
+      const words = new Int32Array(device.memory.bytes(address, size)!.slice().buffer);
+      assert.ok(words.every((word, i) => word === i * (id - 1)));
+    }
+  });
+
   it('restores a sweep through memory, as checkpoints thin out behind and ahead', () => {
     const { device, history, load } = setUp(2 ** 22);
     const [blocks, size] = [400, 400 * 64 * 4];
