@@ -275,6 +275,12 @@ describe('variables', () => {
     assert.equal(symbols.condition(text, pc)(warp, -1), (1 << 9) | (1 << 30));
   });
 
+  it('are the same to a condition through a pointer that the lanes share and through one that differs', () => {
+    const { warp, pc } = program.stop('types', 'all set', { sharedBytes: 100 });
+    for (const text of ['out[i] == 9', '(out + i)[0] == 9', '(out - i)[2 * i] == 9', '((short *)out)[2 * i] == 9'])
+      assert.equal(symbols.condition(text, pc)(warp, -1), 1 << 9, text);
+  });
+
   it('complete names and members', () => {
     const frame = at('all set');
     assert.deepEqual(frame.complete('1 + thi'), { start: 4, names: ['third'] });

@@ -1,4 +1,5 @@
 import { LONG, memberNames, pointerTo, spell, UNSIGNED_LONG, type PointerType, type Type } from '../types';
+import { displacement } from './addresses';
 import { Problem } from './error';
 import type { Scalar } from './numbers';
 import {
@@ -14,7 +15,7 @@ import {
   type Operand,
 } from './operand';
 import { commonType, either } from './operators';
-import { displacement, sweepOf, type Sweep } from './sweep';
+import { sweepOf, type Sweep } from './sweep';
 
 export function sizeOf(type: Type): Operand {
   if (type.size === 0) throw new Problem(`The size of ${spell(type)} is not known`);

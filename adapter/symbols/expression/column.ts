@@ -16,6 +16,8 @@ export class Column {
   readonly signed: boolean;
   /** The lanes that are not 0, if the operator that fills this column notes them as it goes. */
   truths: number | undefined;
+  /** Whether all its lanes happen to hold one value now, if what fills it notes that. */
+  alike = false;
 
   constructor(
     type: Type,

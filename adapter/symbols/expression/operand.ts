@@ -10,6 +10,7 @@ import {
   type ScalarType,
   type Type,
 } from '../types';
+import { displacement } from './addresses';
 import { lazy } from '../lazy';
 import { Problem, Unknown } from './error';
 import { gathering, registerRow } from './gather';
@@ -25,7 +26,7 @@ import {
   type Scalar,
 } from './numbers';
 import { isWide } from './column';
-import { addressesOf, displacement, mapping, oncePerArrival, sweepOf, swept, widening, type SweepMaker } from './sweep';
+import { addressesOf, mapping, oncePerArrival, sweepOf, swept, widening, type SweepMaker } from './sweep';
 import type { Thread } from './thread';
 
 export type Load = (thread: Thread) => Scalar;

@@ -153,36 +153,6 @@ export function choice(test: Operand, yes: Operand, no: Operand): Sweep {
   };
 }
 
-/** What each sweep that `displacement` has made adds up, so that a member of an element takes one pass. */
-const displacements = new WeakMap<Sweep, { base: Sweep; offset: number; index?: Sweep; scale: number }>();
-
-/** Addresses: `base + offset`, and with an index, `scale` times that on top. */
-export function displacement(base: Sweep, offset: number, index?: Sweep, scale = 0): Sweep {
-  if (offset === 0 && !index) return base;
-  const inner = index ? undefined : displacements.get(base);
-  if (inner) return displacement(inner.base, inner.offset + offset, inner.index, inner.scale);
-  const result = new Column(DOUBLE);
-  const sweep: Sweep = (thread, lanes) => {
-    displace(base(thread, lanes), offset, index?.(thread, lanes).numbers() ?? NO_INDEX, scale, result);
-    return result;
-  };
-  displacements.set(sweep, { base, offset, index, scale });
-  return sweep;
-}
-
-const NO_INDEX = new Float64Array(32);
-
-function displace(base: Column, offset: number, index: Float64Array, scale: number, { doubles }: Column): void {
-  const { words, doubles: starts, wide } = base;
-  // Plain numbers, where V8 would check a parameter in every round.
-  const shift = +offset;
-  const step = +scale;
-  for (let lane = 0; lane < 32; lane++) {
-    const start = wide ? (words[2 * lane + 1] >>> 0) * 2 ** 32 + (words[2 * lane] >>> 0) : starts[lane];
-    doubles[lane] = start + shift + step * index[lane];
-  }
-}
-
 /** For an address that may differ from lane to lane in any way. */
 export function addressesOf(address: Address, uniform: boolean): Sweep {
   return laneByLane(DOUBLE, address, uniform);
