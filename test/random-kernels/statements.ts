@@ -60,6 +60,14 @@ function pointer(scope: Scope): string {
   return `${type} *${name} = ${target};`;
 }
 
+/** A write through a pointer between a write and a read by name, with no branch among them. */
+function alias(scope: Scope): string {
+  const [type, name, other] = [someType(scope.random), scope.fresh('named'), scope.fresh('alias')];
+  const counter = (): string => scope.random.pick(scope.counters).text;
+  const declarations = `${type} ${name} = 1, *${other} = &${name}; if ${condition(scope, 0)} ${other} = &${name}_;`;
+  return `${type} ${name}_ = 2; ${declarations} ${name} = ${scope.random.pick(['7', 'n', counter()])} % 100; *${other} = ${counter()} % 50; ${observe(name, type)}`;
+}
+
 function assignment(scope: Scope): string {
   const { random } = scope;
   const local = random.below(3) > 0;
@@ -151,7 +159,7 @@ function observation(scope: Scope): string {
 }
 
 const SIMPLE = [variable, assignment, assignment, assignment, assignment, observation, exit, exit];
-const RARE = [array, record, pointer, vector, call, call, helperCall, helperCall, helperCall];
+const RARE = [array, record, pointer, alias, vector, call, call, helperCall, helperCall, helperCall];
 
 function statement(scope: Scope): string {
   const { random } = scope;
