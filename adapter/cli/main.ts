@@ -1,9 +1,9 @@
 import { CommanderError } from 'commander';
-import { setFlagsFromString } from 'node:v8';
 import { FAILURE_STATUS, messageOf, UserError } from '../errors';
 import { withLongFlags } from './options';
 import { commandLine } from './subcommands';
 import { print } from './terminal';
+import { tuneV8 } from './v8-flags';
 
 /** Gives the status to exit with. */
 async function main(argv: readonly string[]): Promise<number> {
@@ -25,9 +25,7 @@ function statusOf(error: unknown): number {
 }
 
 process.on('uncaughtException', (error) => process.exit(statusOf(error)));
-// Generated loops are short and bounded by fuel, so unrolling and polling them only cost time. A change of flags makes
-// Node compile its own modules anew, so this waits until they are loaded.
-setImmediate(() => setFlagsFromString('--no-wasm-loop-unrolling --no-wasm-stack-checks'));
+tuneV8(process.argv[2]);
 
 void main(process.argv.slice(2))
   .catch(statusOf)
