@@ -11,6 +11,7 @@ import type { Instruction } from '../ptx/syntax';
 import { AccessCheck, SITE_CACHE, type CheckCalls } from './access-check';
 import { AccessLogs } from './access-log';
 import type { PageCalls } from './cell-code';
+import { shuffleRoutine } from './definedness-code';
 import { ORDER_CODE } from './happens-before';
 import { LaunchChecks, type DeviceChecks } from './launch-checks';
 import { META, SITE_FLAGS } from './records';
@@ -30,6 +31,7 @@ export class Checks implements CheckHooks, DeviceChecks {
   readonly logs: AccessLogs;
   readonly written: WrittenBytes;
   readonly syncWarp: Callable;
+  readonly shuffle: Callable;
   readonly rota: RotaChecks;
   sites = new Sites();
   private launch!: LaunchChecks;
@@ -49,6 +51,7 @@ export class Checks implements CheckHooks, DeviceChecks {
     this.rota = { barrier: [ORDER_CODE.barrier, forget], turn: [ORDER_CODE.turn, forget] };
     this.written = new WrittenBytes(machine.heap);
     this.siteCache = machine.heap.allocate(8 * SITE_CACHE, true)!;
+    this.shuffle = shuffleRoutine(machine.heap.memory);
     this.syncWarp = warpSyncRoutine(machine.heap.memory, (lanes, pc) => {
       this.launch.syncWarp(machine.enter(pc), lanes);
       return 0;
@@ -121,6 +124,7 @@ export class Checks implements CheckHooks, DeviceChecks {
       conflict: withSite((access, site, [lane, cell, record]) =>
         this.launch.races.decide({ access, form, site, lane, cell: cell >>> 0, record }),
       ),
+      taint: withSite(({ warp }) => (this.launch.definedness.taint(warp), 0)),
       moveShadows: withSite((access, site) => this.launch.definedness.move(access, form, site)),
       synchronise: withSite((access, site) => {
         if (site.info & SITE_FLAGS.asynchronous) this.launch.copies.start(access, form.bytes);

@@ -46,7 +46,7 @@ export class Definedness {
     return this.machine.heap.word(STATE.plane) >>> 0;
   }
 
-  /** For an access in which some bit is undefined. Returns an exit, or zero. */
+  /** For an atomic, or an access to global memory, in which some bit is undefined. Returns an exit, or zero. */
   move(access: CheckedAccess, { kind, bytes, shadowed }: AccessForm, site: Site): number {
     if (!shadowed) return 0;
     const { heap } = this.machine;
@@ -97,21 +97,15 @@ export class Definedness {
     );
   }
 
-  /** The first operand row goes to the result row. A lane that takes no part gives an undefined value. */
-  shuffle(warp: CheckedWarp, lanes: number, siteOf: (lane: number) => Site): void {
+  /** After a shuffle: a lane that takes no part gives an undefined value. */
+  readAbsentLanes(warp: CheckedWarp, lanes: number, siteOf: (lane: number) => Site): void {
     const { heap } = this.machine;
-    const sourceOf = (lane: number): number => warp.field(WARP.exchange + 2 * ROW + 4 * lane) & 31;
-    let absent = 0;
-    for (let rest = lanes; rest; rest &= rest - 1) absent |= ~(lanes >>> sourceOf(lowestLane(rest))) & 1;
-    if (!absent && !warp.field(WARP.tainted)) return;
-    this.taint(warp);
-    const { plane } = this;
     for (const lane of lanesOf(lanes)) {
-      const source = sourceOf(lane);
-      const [from, to] = [warp.address + WARP.exchange + ROW + 4 * source, warp.address + WARP.results + 4 * lane];
-      const present = (lanes >>> source) & 1;
-      heap.setWord(to + plane, present ? heap.word(from + plane) : -1);
-      heap.setWord(to + 2 * plane, present ? heap.word(from + 2 * plane) : siteOf(lane).id | COMPUTED);
+      if ((lanes >>> warp.field(WARP.exchange + 2 * ROW + 4 * lane)) & 1) continue;
+      this.taint(warp);
+      const result = warp.address + WARP.results + 4 * lane;
+      heap.setWord(result + this.plane, -1);
+      heap.setWord(result + 2 * this.plane, siteOf(lane).id | COMPUTED);
     }
   }
 
@@ -125,7 +119,7 @@ export class Definedness {
   }
 
   /** Starts to keep the shadows of a warp's registers and of the variables that needed none until now. */
-  private taint(warp: CheckedWarp): void {
+  taint(warp: CheckedWarp): void {
     if (warp.field(WARP.tainted)) return;
     const { heap } = this.machine;
     const { plane } = this;

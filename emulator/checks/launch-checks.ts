@@ -2,6 +2,8 @@ import type { Collective } from '../isa/emitter';
 import { lowestLane } from '../isa/lanes';
 import type { FunctionCode } from '../jit/function-code';
 import type { LocalUse } from '../jit/local-use';
+import { WARP } from '../jit/state';
+import type { Callable } from '../jit/wasm/function';
 import type { AccessLogs } from './access-log';
 import { AsyncCopies } from './async-copies';
 import { Definedness } from './definedness';
@@ -19,6 +21,7 @@ export interface DeviceChecks {
   readonly pool: ShadowPool;
   readonly sites: Sites;
   readonly written: WrittenBytes;
+  readonly shuffle: Callable;
   readonly localUse: (code: FunctionCode) => LocalUse;
 }
 
@@ -130,6 +133,8 @@ export class LaunchChecks {
     if (orders) this.syncWarp(warp, lanes);
     else this.order.exchange(warp, lanes);
     const siteOf = (lane: number): Site => this.device.sites.find(pathOf(lane), () => warp.frames(lane), false, false);
-    if (shuffles) this.definedness.shuffle(warp, lanes, siteOf);
+    if (!shuffles) return;
+    if (warp.field(WARP.tainted)) this.device.shuffle(warp.address, lanes);
+    this.definedness.readAbsentLanes(warp, lanes, siteOf);
   }
 }

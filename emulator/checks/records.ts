@@ -34,6 +34,8 @@ export const SITE_FLAGS = {
   asynchronous: 4,
   /** It may be waiting for a flag, if anything at all has been released. */
   waiting: 8,
+  /** As in `Site`. */
+  swaps: 16,
 } as const;
 
 /** The top five bits of this times an object's first address choose its bit of `STATE.released`. */

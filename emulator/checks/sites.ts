@@ -121,6 +121,7 @@ function describe(id: number, frames: readonly CheckedFrame[], fenced: boolean, 
     (id << META.siteShift) |
     (tolerant ? META.blockAtomic | (scope === 'block' ? 0 : META.deviceAtomic) : 0) |
     (scope ? SITE_FLAGS.strong : 0) |
+    (swaps ? SITE_FLAGS.swaps : 0) |
     (loop === 'waiting' ? SITE_FLAGS.waiting : 0) |
     (releases || asynchronous || opcode.includes('.cas.') ? SITE_FLAGS.ordered : 0) |
     (asynchronous ? SITE_FLAGS.asynchronous : 0);

@@ -21,16 +21,17 @@ export function meetIfConverged(
 ): Code {
   const { wasm, lanes, bases } = locals;
   const running = block.masked ? RUNNING_LANES : Word.of(ALL_LANES);
-  // Only the scheduler moves undefined bits, and it makes them for a lane that reads an absent one.
+  // Only the scheduler makes undefined bits for a lane that reads an absent one.
   const shadowed = checking !== undefined && collective.shuffles;
   const readsAbsent = shadowed ? running.not().shr(source).and(1).ne(0) : 0;
-  const irregular = op('i32.or', block.ballot(members.ne(running).or(readsAbsent)), shadowed ? isTainted(locals) : 0);
+  const irregular = block.ballot(members.ne(running).or(readsAbsent));
   const noted = (): Code =>
     collective.orders
       ? op('drop', wasm.call(checking!.hooks.syncWarp, [lanes, pc]))
       : store(WARP.exchanged, op('i32.or', load(WARP.exchanged, bases.warp), lanes), bases.warp);
   return when(op('i32.eqz', irregular), [
     collective.exchange ? op('drop', wasm.call(exchanges.routine(collective), [bases.warp, lanes])) : [],
+    shadowed ? when(isTainted(locals), op('drop', wasm.call(checking.hooks.shuffle, [bases.warp, lanes]))) : [],
     checking ? noted() : [],
     flow.spend(block, pc + PC_STEP),
     flow.goTo(pc + 1, pc),

@@ -20,6 +20,8 @@ export interface CheckHooks {
   readonly fence: (lanes: number, pc: number) => number;
   /** The function of `(lanes, pc)` for lanes that have come into step. */
   readonly syncWarp: Callable;
+  /** The function of `(warp, lanes)` that moves undefined bits as a shuffle has moved values. */
+  readonly shuffle: Callable;
   readonly rota: RotaChecks;
 }
 
