@@ -1,24 +1,11 @@
 import type { AccessForm } from '../jit/access-routine';
 import { eachLane } from '../jit/lane-loops';
 import { ENTRY, GLOBAL_TABLE, ROWS, STATE, WARP } from '../jit/state';
-import {
-  block,
-  br,
-  brIf,
-  load,
-  memory,
-  op,
-  shuffle,
-  splat,
-  store,
-  when,
-  type Code,
-  type Label,
-  type Local,
-} from '../jit/wasm/code';
+import { block, br, brIf, load, memory, op, store, when, type Code, type Label, type Local } from '../jit/wasm/code';
 import type { Callable, WasmFunction } from '../jit/wasm/function';
 import { USE, type AccessLogs } from './access-log';
 import { alignedBytesField, CellCode, type PageCalls } from './cell-code';
+import { checkFourWords } from './race-vector';
 import { CELL, META, SAME_VALUE, SITE_FLAGS } from './records';
 
 export interface RaceCalls extends PageCalls {
@@ -80,7 +67,7 @@ export class RaceCode {
           lanes,
           rest,
           column,
-          block((next) => [this.quad(next), this.lane()]),
+          block((next) => [checkFourWords(this.wasm, this.form, this.info, this.cells, this.at, next), this.lane()]),
         ),
       ]),
     ];
@@ -122,66 +109,6 @@ export class RaceCode {
         setUse(USE.mixed),
       ]),
     ];
-  }
-
-  /** Four lanes at once, if their words follow each other and all that touched them before is plainly ordered. */
-  private quad(next: Label): Code {
-    const { wasm, form, cells, writes } = this;
-    if (form.bytes !== 4 || form.kind === 'atomic') return [];
-    const { column, rest, physical, meta, common, cell, now, floor, turn, barrier } = this.at;
-    const [epochs, own] = [wasm.local('v128'), wasm.local('v128')];
-    const fromLane = op('i32.shr_u', rest, op('i32.shr_u', column, 2));
-    const irregular = any(
-      op('i32.and', column, 12),
-      op('i32.and', op('i32.xor', fromLane, -1), 15),
-      op('i32.xor', load(STATE.quadBytes), 16),
-      op('i32.and', this.info, SITE_FLAGS.strong | SITE_FLAGS.asynchronous),
-    );
-    const atLeast = (a: Code, b: Code): Code => op('i32x4.ge_u', a, b);
-    // The twelve records of four cells, four at a time.
-    const doubts = [0, 1, 2].map((third) => {
-      const halves = [0, 16].map((half) => memory('v128.load', 32 * third + half, cell));
-      const threads = shuffle(
-        own,
-        own,
-        [0, 1, 2, 3].map((i) => Math.floor((4 * third + i) / 3)),
-      );
-      const differs = op(
-        'v128.and',
-        op('v128.xor', shuffle(halves[0], halves[1], [1, 3, 5, 7]), threads),
-        splat(META.thread),
-      );
-      const recent = atLeast(epochs.tee(shuffle(halves[0], halves[1], [0, 2, 4, 6])), splat(floor));
-      const inTurn = atLeast(splat(op('i32.sub', now, turn)), op('i32x4.sub', epochs, splat(turn)));
-      const byOthers = op('v128.andnot', atLeast(epochs, splat(barrier)), op('i32x4.eq', differs, splat(0)));
-      return op('v128.andnot', recent, op('v128.andnot', inTurn, byOthers));
-    });
-    const record = (lane: number): Code => {
-      const start = CELL.bytes * lane;
-      const at = start + (writes ? CELL.write : CELL.read);
-      return [
-        [store(at, now, cell), store(at + 4, op('i32.add', meta, lane), cell)],
-        writes ? memory('v128.store', start + CELL.read, cell, splat(0)) : [],
-      ];
-    };
-    return block((declined) => [
-      brIf(declined, irregular),
-      physical.set(op('i32.add', load(ROWS.address, column), wasm.parameters[2])),
-      cells.fourWords(declined),
-      meta.set(any(common, op('i32.shr_u', column, 2), alignedBytesField(4))),
-      own.set(op('i32x4.add', splat(meta), memory('v128.load', ROWS.laneid, 0))),
-      brIf(
-        declined,
-        op(
-          'v128.any_true',
-          doubts.reduce((a, b) => op('v128.or', a, b)),
-        ),
-      ),
-      [0, 1, 2, 3].map(record),
-      // The loop over lanes takes away the last.
-      rest.update('i32.xor', op('i32.shl', 7, op('i32.shr_u', column, 2))),
-      br(next),
-    ]);
   }
 
   private lane(): Code {
