@@ -1,4 +1,4 @@
-import type { AccessForm } from '../jit/access-routine';
+import type { AccessForm } from '../jit/routines/access-routine';
 import { ENTRY, GLOBAL_TABLE, LOCAL_PLACE, ROW, STATE, WARP } from '../jit/state';
 import { block, br, brIf, load, loop, op, store, when, type Code } from '../jit/wasm/code';
 import { WasmFunction, type Callable } from '../jit/wasm/function';

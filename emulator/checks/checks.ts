@@ -1,9 +1,9 @@
 import { lowestLane } from '../isa/lanes';
-import type { AccessForm } from '../jit/access-routine';
-import type { FunctionCode } from '../jit/function-code';
-import type { CheckHooks } from '../jit/instrumentation';
-import type { LocalUse } from '../jit/local-use';
-import type { RotaChecks } from '../jit/rota';
+import type { FunctionCode } from '../jit/analysis/function-code';
+import type { LocalUse } from '../jit/analysis/local-use';
+import type { CheckHooks } from '../jit/region/instrumentation';
+import type { AccessForm } from '../jit/routines/access-routine';
+import type { RotaChecks } from '../jit/routines/rota';
 import { STATE, WARP } from '../jit/state';
 import { load, when } from '../jit/wasm/code';
 import type { Callable } from '../jit/wasm/function';

@@ -1,6 +1,6 @@
 import { ALL_LANES } from '../isa/lanes';
-import type { AccessForm } from '../jit/access-routine';
 import { eachLane, eachQuad, lanesIn } from '../jit/lane-loops';
+import type { AccessForm } from '../jit/routines/access-routine';
 import { ENTRY, GLOBAL_TABLE, LOCAL_PLACE, ROW, ROWS, SHADOW_ROWS, STATE, WARP } from '../jit/state';
 import { load, memory, op, splat, store, when, type Code, type Local } from '../jit/wasm/code';
 import { WasmFunction, type Callable } from '../jit/wasm/function';

@@ -1,7 +1,7 @@
 import { ALL_LANES, lanesOf, lowestLane } from '../isa/lanes';
-import type { AccessForm } from '../jit/access-routine';
-import type { FunctionCode } from '../jit/function-code';
-import type { LocalUse } from '../jit/local-use';
+import type { FunctionCode } from '../jit/analysis/function-code';
+import type { LocalUse } from '../jit/analysis/local-use';
+import type { AccessForm } from '../jit/routines/access-routine';
 import { COMPUTED, isGlobalPlace, LOCAL_PLACE, ROW, ROWS, SHADOW_ROWS, STATE, TEXTURE, WARP } from '../jit/state';
 import type { Site, Sites } from './sites';
 import type { CheckedAccess, CheckedMachine, CheckedWarp } from './subjects';

@@ -1,7 +1,7 @@
 import type { Collective } from '../isa/emitter';
 import { lowestLane } from '../isa/lanes';
-import type { FunctionCode } from '../jit/function-code';
-import type { LocalUse } from '../jit/local-use';
+import type { FunctionCode } from '../jit/analysis/function-code';
+import type { LocalUse } from '../jit/analysis/local-use';
 import { WARP } from '../jit/state';
 import type { Callable } from '../jit/wasm/function';
 import type { AccessLogs } from './access-log';

@@ -1,5 +1,5 @@
-import type { AccessForm } from '../jit/access-routine';
 import { eachLane } from '../jit/lane-loops';
+import type { AccessForm } from '../jit/routines/access-routine';
 import { ENTRY, GLOBAL_TABLE, ROWS, STATE, WARP } from '../jit/state';
 import { block, br, brIf, load, memory, op, store, when, type Code, type Label, type Local } from '../jit/wasm/code';
 import type { Callable, WasmFunction } from '../jit/wasm/function';

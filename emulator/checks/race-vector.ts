@@ -1,4 +1,4 @@
-import type { AccessForm } from '../jit/access-routine';
+import type { AccessForm } from '../jit/routines/access-routine';
 import { ROWS, STATE } from '../jit/state';
 import { block, br, brIf, load, memory, op, shuffle, splat, store } from '../jit/wasm/code';
 import type { Code, Label, Local } from '../jit/wasm/code';

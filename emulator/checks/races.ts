@@ -1,5 +1,5 @@
 import { lanesOf } from '../isa/lanes';
-import type { AccessForm } from '../jit/access-routine';
+import type { AccessForm } from '../jit/routines/access-routine';
 import { ROW, ROWS, SHADOW_ROWS, WARP } from '../jit/state';
 import type { HappensBefore } from './happens-before';
 import { CELL, IN_FLIGHT, META, SAME_VALUE, SITES } from './records';

@@ -1,5 +1,5 @@
 import { callParts } from '../isa/control';
-import type { FunctionCode } from '../jit/function-code';
+import type { FunctionCode } from '../jit/analysis/function-code';
 import { PC_STEP } from '../jit/state';
 import type { Instruction } from '../ptx/syntax';
 import { META, SITE_FLAGS, SITES } from './records';

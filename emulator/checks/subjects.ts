@@ -1,4 +1,4 @@
-import type { FunctionCode } from '../jit/function-code';
+import type { FunctionCode } from '../jit/analysis/function-code';
 import type { StateSpace } from '../ptx/syntax';
 
 // What the checks need to see of the machine.

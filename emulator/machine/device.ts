@@ -1,21 +1,21 @@
 import type { PtxModule } from '../ptx/syntax';
-import { BlockLayout } from './block-layout';
-import type { Caller } from './caller';
-import type { CodePlace } from './code-space';
-import type { DeviceFunction } from './device-function';
-import type { GlobalMemory } from './global-memory';
+import type { CodePlace } from './code/code-space';
+import type { DeviceFunction } from './code/device-function';
+import { Module } from './code/module';
 import type { History } from './history/history';
 import { Launch } from './launch';
 import type { LaunchShape } from './launch-shape';
 import { Machine, type DeviceOptions } from './machine';
-import type { MallocHeap } from './malloc';
-import { Module } from './module';
-import { capacityFor } from './scheduler';
-import { dynamicOffset } from './shared-memory';
-import type { Textures } from './textures';
-import type { Tracer } from './tracer';
-import type { Traps } from './traps';
-import type { Watches } from './watches';
+import type { GlobalMemory } from './memory/global-memory';
+import type { MallocHeap } from './memory/malloc';
+import { dynamicOffset } from './memory/shared-memory';
+import type { Textures } from './memory/textures';
+import type { Tracer } from './stops/tracer';
+import type { Traps } from './stops/traps';
+import type { Watches } from './stops/watches';
+import type { Caller } from './system/caller';
+import { BlockLayout } from './threads/block-layout';
+import { capacityFor } from './threads/scheduler';
 
 /** An emulated GPU. It runs one launch at a time. */
 export class Device {

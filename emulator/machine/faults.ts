@@ -1,7 +1,7 @@
 import { countLanes, lowestLane } from '../isa/lanes';
 import type { Dim3 } from './limits';
-import type { MemoryObject } from './objects';
-import type { Warp } from './warp';
+import type { MemoryObject } from './memory/objects';
+import type { Warp } from './threads/warp';
 
 export interface FaultyAccess {
   readonly write: boolean;

@@ -5,9 +5,9 @@ import { Faults, type Fault } from './faults';
 import type { Launch } from './launch';
 import { LIMITS } from './limits';
 import type { Machine } from './machine';
-import { Runner, type RunnerState } from './runner';
-import { Scheduler, type SchedulerState } from './scheduler';
-import type { Warp } from './warp';
+import { Runner, type RunnerState } from './threads/runner';
+import { Scheduler, type SchedulerState } from './threads/scheduler';
+import type { Warp } from './threads/warp';
 
 /** All that a launch needs to go on from some moment, other than global memory. */
 export interface GridState {

@@ -1,4 +1,4 @@
-import type { DeviceFunction } from './device-function';
+import type { DeviceFunction } from './code/device-function';
 import { LIMITS, volume, type Dim3 } from './limits';
 
 export interface LaunchShape {

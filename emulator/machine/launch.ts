@@ -1,17 +1,17 @@
 import { Violations, type Violation } from '../checks/violations';
 import { STATE } from '../jit/state';
-import type { Block } from './block';
-import { layoutFor, type BlockLayout } from './block-layout';
-import type { Caller } from './caller';
-import type { DeviceFunction } from './device-function';
+import type { DeviceFunction } from './code/device-function';
 import type { Fault } from './faults';
 import { Grid } from './grid';
 import { checkLaunch, LaunchError, type LaunchShape } from './launch-shape';
-import { LocalArrays } from './local-arrays';
 import type { Machine } from './machine';
-import type { Outcome, Step } from './runner';
-import { dynamicOffset } from './shared-memory';
-import type { Warp } from './warp';
+import { LocalArrays } from './memory/local-arrays';
+import { dynamicOffset } from './memory/shared-memory';
+import type { Caller } from './system/caller';
+import type { Block } from './threads/block';
+import { layoutFor, type BlockLayout } from './threads/block-layout';
+import type { Outcome, Step } from './threads/runner';
+import type { Warp } from './threads/warp';
 
 /** A call that a replay must not make again, and what it did. */
 export interface RecordedCall {

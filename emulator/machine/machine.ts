@@ -1,24 +1,24 @@
 import { Checks } from '../checks/checks';
+import type { LocalArray } from '../jit/analysis/local-arrays';
 import { Compiler } from '../jit/compiler';
-import type { LocalArray } from '../jit/local-arrays';
 import { ROWS } from '../jit/state';
 import { checkedView } from './checked-machine';
-import { CodeSpace } from './code-space';
-import type { DeviceFunction } from './device-function';
-import { GlobalMemory } from './global-memory';
+import { CodeSpace } from './code/code-space';
+import type { DeviceFunction } from './code/device-function';
 import type { Grid } from './grid';
-import { Heap } from './heap';
 import { History } from './history/history';
 import { Recorder } from './history/recorder';
-import { MallocHeap } from './malloc';
-import type { PlacedObject } from './objects';
-import type { Step } from './runner';
-import { SharedMemory } from './shared-memory';
-import { SYSTEM_CALLS } from './system-calls';
-import { Textures } from './textures';
-import type { Tracer } from './tracer';
-import { Traps } from './traps';
-import { Watches } from './watches';
+import { GlobalMemory } from './memory/global-memory';
+import { Heap } from './memory/heap';
+import { MallocHeap } from './memory/malloc';
+import type { PlacedObject } from './memory/objects';
+import { SharedMemory } from './memory/shared-memory';
+import { Textures } from './memory/textures';
+import type { Tracer } from './stops/tracer';
+import { Traps } from './stops/traps';
+import { Watches } from './stops/watches';
+import { SYSTEM_CALLS } from './system/system-calls';
+import type { Step } from './threads/runner';
 
 export interface DeviceOptions {
   /** Store every register, as traps, watches and steps need. Code runs faster without. */

@@ -1,7 +1,7 @@
 import { Grid } from '../grid';
 import type { Launch } from '../launch';
 import type { Machine } from '../machine';
-import type { Outcome, Step } from '../runner';
+import type { Outcome, Step } from '../threads/runner';
 import type { HostWrite } from './checkpoints';
 import type { Recorder } from './recorder';
 

@@ -1,4 +1,4 @@
-import { clearSparse, isZero, ZERO_CHUNK as CHUNK } from '../zeros';
+import { clearSparse, isZero, ZERO_CHUNK as CHUNK } from '../memory/zeros';
 
 /** A copy of some memory, less the parts that are zero. Most of the stacks of a recursive kernel are. */
 export class Image {

@@ -1,7 +1,7 @@
 import type { WrittenBytes } from '../../checks/written-bytes';
 import { PAGE_STAMPS } from '../../jit/state';
-import type { Heap } from '../heap';
-import type { PlacedObject } from '../objects';
+import type { Heap } from '../memory/heap';
+import type { PlacedObject } from '../memory/objects';
 import { Slabs, type Piece } from './slabs';
 
 const PAGE = 2 ** PAGE_STAMPS.shift;

@@ -1,6 +1,6 @@
 import type { Launch } from '../launch';
 import type { Machine } from '../machine';
-import type { PlacedObject } from '../objects';
+import type { PlacedObject } from '../memory/objects';
 import { Checkpoints } from './checkpoints';
 import { Journal } from './journal';
 import { PageKeeper } from './pages';
