@@ -20,7 +20,7 @@ describe('VS Code', function () {
     const line = (text: string) => editor.lineOf('reduce.cu', text);
 
     await editor.setBreakpoint(line('partial[t] = i < count'));
-    await page.keyboard.press('F5');
+    await editor.start();
     await editor.stopsAt('reduce.cu', line('partial[t] = i < count'));
     await editor.sees('.repl', 'Summing 1024 numbers');
     await editor.shows('count', '1024');
@@ -91,7 +91,7 @@ describe('VS Code', function () {
     await editor.page.locator('.exception-widget').waitFor({ state: 'detached' });
     await editor.find('.tab', 'Lanes').click();
     await editor.sees('.editor-group-container.active .tab', 'Lanes');
-    await editor.page.keyboard.press('F5');
+    await editor.start();
     await editor.sees('.exception-widget', 'invalid-access');
   });
 
@@ -115,7 +115,7 @@ describe('VS Code', function () {
     });
     const editor = await open(folder, 'main.cu');
     const { page } = editor;
-    await page.keyboard.press('F5');
+    await editor.start();
     const dialog = await editor.sees('.monaco-dialog-box', /main\.cu/);
     await editor.screenshot('failed build');
     await dialog.getByRole('button', { name: 'Cancel' }).click();
@@ -134,7 +134,7 @@ describe('VS Code', function () {
     await editor.setBreakpoint(4);
     await (await editor.sees('.tab', 'main.cu')).click();
     await editor.sees('.view-line', '__global__');
-    await page.keyboard.press('F5');
+    await editor.start();
     await editor.stopsAt('twice.cuh', 4);
     await editor.shows('value', '21');
     await editor.becomes(() => page.locator('.squiggly-error').count(), 0);
@@ -156,7 +156,7 @@ describe('VS Code', function () {
     const { page } = editor;
     const line = editor.lineOf('store.ptx', 'st.global');
     await editor.setBreakpoint(line);
-    await page.keyboard.press('F5');
+    await editor.start();
     await (await editor.sees('.quick-input-list .monaco-list-row', 'store')).click();
     for (const [index, answer] of ['1', '4, 2', '0', 'u32[1]', '42'].entries()) {
       await editor.sees('.quick-input-title', `Launch store (${index + 1}/5)`);
@@ -187,7 +187,7 @@ describe('VS Code', function () {
     await editor.screenshot('completion');
     await page.keyboard.press('Escape');
 
-    await page.keyboard.press('F5');
+    await editor.start();
     await editor.stopsAt('mandelbrot.cu', editor.lineOf('mandelbrot.cu', 'int row = '));
     await editor.sees('.tab.active', 'mandelbrot.cu');
     await editor.sees('.view-line', /int\srow\s=/);

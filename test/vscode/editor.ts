@@ -133,6 +133,17 @@ export class Editor {
     await this.becomes(() => this.page.locator('.debug-breakpoints .breakpoint:not(.exception)').count(), 0);
   }
 
+  /** Presses F5, which does nothing while the editor is still finding its debuggers, until a session or a question shows. */
+  async start(): Promise<void> {
+    const effect = this.page
+      .locator(':is(.statusbar.debugging, .monaco-dialog-box, .quick-input-widget):visible')
+      .first();
+    await this.retry(async () => {
+      if (!(await effect.isVisible())) await this.page.keyboard.press('F5');
+      await effect.waitFor(BRIEFLY);
+    });
+  }
+
   async stopsAt(file: string, line: number): Promise<void> {
     await this.sees('.debug-call-stack .stack-frame', new RegExp(`${file}\\s*${line}(?!\\d)`));
     await this.page.locator('.editor-instance .debug-top-stack-frame-line').first().waitFor();

@@ -14,7 +14,7 @@ describe('going back in VS Code', function () {
     const stopsAt = (marker: string) => editor.stopsAt('history.cu', history.line(marker));
 
     await editor.setBreakpoint(history.line('store'));
-    await page.keyboard.press('F5');
+    await editor.start();
     await stopsAt('store');
     await page.locator('.debug-toolbar .codicon-debug-step-back').click();
     await stopsAt('if');

@@ -12,7 +12,7 @@ describe('VS Code, in host code', function () {
     const editor = await open(folderWith({ 'host.cu': readFileSync(HOST.path) }), 'host.cu');
     const { page } = editor;
     await editor.setBreakpoint(HOST.line('launch'));
-    await page.keyboard.press('F5');
+    await editor.start();
     await editor.stopsAt('host.cu', HOST.line('launch'));
     await editor.shows('[3]', '3', 'job', 'data');
     await editor.screenshot('host frame');

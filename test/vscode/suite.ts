@@ -15,7 +15,7 @@ async function load(editor: Editor, host: string, folder: string, file: string):
     await page.keyboard.press('Control+Shift+D');
     await page.locator('.activitybar .checked .codicon-run-view-icon').waitFor(BRIEFLY);
   });
-  // F5 does nothing until the extension host is up, and then the Run and Debug view offers a way to start.
+  // Once the extension host is up, the Run and Debug view offers a way to start.
   await sidebar.getByText('To customize Run and Debug').or(sidebar.locator('.start-debug-action-item')).waitFor();
   await page.locator('.tab.active').click();
 }

@@ -22,7 +22,7 @@ describe('VS Code, in a workspace that is not trusted', function () {
     const { page } = editor;
     await editor.sees('.statusbar-item', 'Restricted Mode');
 
-    const ways = [() => page.keyboard.press('F5'), () => page.getByRole('button', { name: 'Run CUDA File' }).click()];
+    const ways = [() => editor.start(), () => page.getByRole('button', { name: 'Run CUDA File' }).click()];
     for (const launch of ways) {
       await launch();
       const dialog = await editor.sees('.monaco-dialog-box', 'Do you trust the authors');
@@ -33,7 +33,7 @@ describe('VS Code, in a workspace that is not trusted', function () {
     assert.equal(await page.locator('.debug-toolbar').isVisible(), false);
     assert.equal(existsSync(join(folder, 'mark')), false);
 
-    await page.keyboard.press('F5');
+    await editor.start();
     await page.getByRole('button', { name: /^Trust.*Continue/ }).click();
     await editor.sees('.repl', 'left a mark');
     assert.equal(await page.locator('.repl').getByText('left a mark').count(), 1);

@@ -167,31 +167,31 @@ describe('VS Code, with the views', function () {
     await reads(lanes.locator('tr.inactive').last().locator('td').nth(1), ['false']);
     await inEachTheme('lanes', lanes);
 
-    // The editor moves the keyboard to the source, and the view takes it back.
-    const movesTo = async (place: string, gesture: () => Promise<void>) => {
-      await lanes.locator('body').evaluate((body) => {
-        body.dataset.keyboard = 'kept';
-        addEventListener('blur', () => (body.dataset.keyboard = 'lost'), { once: true });
+    // The editor moves the keyboard to the source, and the view takes it back. A busy editor may not focus its frame.
+    const movesTo = (place: string, gesture: () => Promise<void>) =>
+      editor.retry(async () => {
+        await lanes.locator('body').evaluate((body) => {
+          body.dataset.keyboard = 'kept';
+          addEventListener('blur', () => (body.dataset.keyboard = 'lost'), { once: true });
+        });
+        await gesture();
+        await lanes.getByRole('button', { name: place }).waitFor(BRIEFLY);
+        await editor.sees('.statusbar-item', place, BRIEFLY);
+        await lanes.locator('body[data-keyboard=lost] :is(.grid, .warps):focus').waitFor(BRIEFLY);
       });
-      await gesture();
-      await focusIs(place);
-      await lanes.locator('body[data-keyboard=lost] :is(.grid, .warps):focus').waitFor();
-      await reads(lanes.locator('header button'), [`block (0,0,0) ${place}`]);
+    const toEndOfRow = (part: string, row: number) => async () => {
+      for (const key of ['Control+Home', ...Array(row).fill('ArrowDown'), 'End', 'Enter'])
+        await lanes.locator(part).press(key);
     };
-    const keys =
-      (...names: string[]) =>
-      async () => {
-        for (const name of names) await page.keyboard.press(name);
-      };
     await movesTo('thread (21,3,0)', () => lanes.getByRole('rowheader', { name: '21,3' }).click());
-    await movesTo('thread (23,3,0)', keys('ArrowDown', 'ArrowDown', 'Enter'));
+    await movesTo('thread (2,3,0)', toEndOfRow('.grid', 2));
     await movesTo('thread (0,5,0)', () =>
       lanes
         .locator('.warp-lanes')
         .nth(5)
         .click({ position: { x: 2, y: 4 } }),
     );
-    await movesTo('thread (31,4,0)', keys('ArrowUp', 'End', 'Enter'));
+    await movesTo('thread (31,4,0)', toEndOfRow('.warps', 4));
     await (await focusIs('thread (31,4,0)')).click();
     await editor.choose('thread 30,3', 'Go to block (0,0,0) thread (30,3,0)');
     await (await focusIs('thread (30,3,0)')).click();
