@@ -135,9 +135,7 @@ export class Editor {
 
   /** Presses F5, which does nothing while the editor is still finding its debuggers, until a session or a question shows. */
   async start(): Promise<void> {
-    const effect = this.page
-      .locator(':is(.statusbar.debugging, .monaco-dialog-box, .quick-input-widget):visible')
-      .first();
+    const effect = this.page.locator(':is(.debug-toolbar, .monaco-dialog-box, .quick-input-widget):visible').first();
     await this.retry(async () => {
       if (!(await effect.isVisible())) await this.page.keyboard.press('F5');
       await effect.waitFor(BRIEFLY);
@@ -151,7 +149,6 @@ export class Editor {
 
   /** Until then, some keys have another meaning: Ctrl+K Ctrl+I asks the debugger for the hover. */
   async sessionEnds(): Promise<void> {
-    await this.page.locator('.statusbar.debugging').waitFor({ state: 'detached' });
     await this.page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
   }
 
