@@ -28,7 +28,7 @@ describe('many warps and blocks', () => {
     const stepped = rig(TICKETS, shape);
     stepped.device.trace({ instruction() {} });
     assert.deepEqual(stepped.finish(), expected);
-    for (const fuel of [1, 90, 700, 1e6]) {
+    for (const fuel of [1, 90, 700.3, 1e6]) {
       const { next, buffer, device } = rig(TICKETS, { ...shape, inspectable: false });
       assert.equal(next(undefined, fuel).kind, 'finished');
       assert.deepEqual(buffer(), expected);

@@ -42,7 +42,6 @@ export class Timeline {
   readonly history: History;
   cancelled = false;
   private readonly slices = new Slices();
-  /** False until a piece of work has begun, so that the time at a stop is not taken for the device's. */
 
   constructor(
     private readonly device: Device,

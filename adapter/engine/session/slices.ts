@@ -24,7 +24,7 @@ export class Slices {
     const [start, clock] = [performance.now(), device.clock];
     const result = call(this.fuel);
     const took = performance.now() - start;
-    if (took > SLICE_MS / 2) this.fuel = Math.max(FUEL.least, this.fuel / 2);
+    if (took > SLICE_MS / 2) this.fuel = Math.max(FUEL.least, this.fuel >> 1);
     else if (took < SLICE_MS / 4 && device.clock - clock > this.fuel / 8)
       this.fuel = Math.min(FUEL.most, this.fuel * 2);
     return result;

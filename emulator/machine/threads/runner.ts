@@ -99,7 +99,7 @@ export class Runner {
   /** It stops exactly when the clock is at `until`. */
   run(fuel: number, step: Step | undefined, until = Infinity): Outcome {
     const { machine, scheduler, transitions, faults } = this;
-    for (let end = machine.clock + fuel; ; end -= TURN_FUEL) {
+    for (let end = machine.clock + Math.ceil(fuel); ; end -= TURN_FUEL) {
       const violation = this.grid.found.take(machine.clock) as Violation<Warp> | undefined;
       if (violation) return { kind: 'violation', violation };
       if (faults.first && !this.faultReported) {
