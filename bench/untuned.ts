@@ -62,7 +62,7 @@ function cipher(): Workload {
   const stir = (total: number, addend: number, other: number, bits: number): void => {
     expected[total] += expected[addend];
     expected[other] ^= expected[total];
-    expected[other] = (expected[other] << bits) | (expected[other] >>> (32 - bits));
+    expected[other] = (expected[other] << bits) + (expected[other] >>> 3);
   };
   for (let a = 0; a < expected.length; a += 4) {
     for (let turn = 0; turn < n; turn++)

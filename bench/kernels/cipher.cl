@@ -1,7 +1,7 @@
 void stir(unsigned *sum, unsigned addend, unsigned *other, int bits) {
   *sum += addend;
   *other ^= *sum;
-  *other = (*other << bits) | (*other >> (32 - bits));
+  *other = (*other << bits) + (*other >> 3);
 }
 
 kernel void compute(global const unsigned *blocks, global unsigned *stirred, int n) {

@@ -1,8 +1,8 @@
-// n rounds of add, rotate and xor on four words, through functions that take pointers.
+// n rounds of add, shift and xor on four words, through functions that take pointers.
 __device__ void stir(unsigned *sum, unsigned addend, unsigned *other, int bits) {
   *sum += addend;
   *other ^= *sum;
-  *other = (*other << bits) | (*other >> (32 - bits));
+  *other = (*other << bits) + (*other >> 3);
 }
 
 __global__ void compute(const unsigned *blocks, unsigned *stirred, int n) {

@@ -31,6 +31,8 @@ interface Earlier {
 
 const ADVICE = {
   warp: 'Lanes of a warp need not run in step: put __syncwarp() between the two',
+  warps:
+    'Lanes of a warp need not run in step: put __syncthreads() between the two, or __syncwarp() if no other warp shares the data',
   block: 'Put __syncthreads() between the two, or make both atomic',
   grid: 'Blocks run in any order: make both atomic, order them with __threadfence() and an atomic flag, or use two launches',
   crowd: 'Several threads write it here: use an atomic, or give each thread a place of its own',
@@ -75,11 +77,13 @@ function causeOf(
   earlier: Earlier,
   severity: Explanation['severity'],
   crowded: boolean,
+  warps: number,
 ): keyof typeof ADVICE {
   if (earlier.epoch === IN_FLIGHT) return 'copy';
   if (isAtomic(site) && isAtomic(earlier.site)) return 'scope';
   if (!site.scope && (crowded || site === earlier.site)) return 'crowd';
-  return severity === 'warning' && earlier.distance === 'warp' ? 'volatile' : earlier.distance;
+  if (earlier.distance !== 'warp') return earlier.distance;
+  return severity === 'warning' ? 'volatile' : warps > 1 ? 'warps' : 'warp';
 }
 
 /** Decides the conflicts that generated code leaves, and reports those that are races. */
@@ -176,7 +180,13 @@ export class Races {
     const { space } = object;
     const who = machine.threadAt(earlier.block, earlier.thread);
     const other = `thread (${who.thread.join()})${earlier.distance === 'grid' ? ` of block (${who.block.join()})` : ''}`;
-    const cause = causeOf(site, earlier, severity, writes && this.lanesAt(access, physical).length > 1);
+    const cause = causeOf(
+      site,
+      earlier,
+      severity,
+      writes && this.lanesAt(access, physical).length > 1,
+      access.warp.block.warps.length,
+    );
     const [own, theirs] = [verb(site, writes), verb(earlier.site, earlier.wrote)];
     return {
       kind: 'data-race',

@@ -239,6 +239,17 @@ BUG(pastALocalArray)(int *out) {
   out[T] = low[1] + high[1];
 }
 
+struct Triple {
+  float parts[3];
+  __device__ float &operator[](int i) { return parts[i]; }
+};
+
+BUG(pastAMemberArray)(int *out) {
+  Triple low = {}, high = {};
+  for (int i = 0; i < (OK ? 3 : 4); i++) low[i] = i; // => debug invalid-access: just past the end of the 12 bytes of low$
+  out[T] = low[1] + high[0];
+}
+
 BUG(dynamicSharedInElements)(int *out) {
   extern __shared__ float scratch[];
   scratch[T] = T; // => invalid-access: scratch\[8\] is one past the 8 floats of dynamic shared memory\. .* 32 bytes
@@ -321,6 +332,7 @@ template <bool OK> void runAll() {
   RUN(pastADeviceArray, 1, 32, nullptr);
   RUN(pastAConstantArray, 1, 32, zeros());
   RUN(pastALocalArray, 1, 32, zeros());
+  RUN(pastAMemberArray, 1, 32, zeros());
   dynamicSharedInElements<OK><<<1, 32, OK ? 32 * sizeof(float) : 32>>>(zeros());
   cudaDeviceReset();
   int *stale = zeros();

@@ -10,16 +10,20 @@ function declarationsIn({ declarations, children }: Block): Declaration[] {
   return [...declarations(), ...children.flatMap(declarationsIn)];
 }
 
-/** The arrays in a function's stack frame. For the toolkit's code it reads no debug information, and gives none. */
+/** Damaged debug information may nest structs without end. */
+function holdsArray(type: Type, depth = 6): boolean {
+  if (type.kind !== 'struct' || depth === 0) return type.kind === 'array';
+  return type.members().some((member) => holdsArray(member.type, depth - 1));
+}
+
+/** The arrays in a function's stack frame, and the structs that hold one. For the toolkit's code it reads no debug information, and gives none. */
 export function localArraysOf(code: FunctionMap): (LocalArray & { readonly type: Type })[] {
   const source = code.module.lineOf(code.body.instructions.at(code.bodyStart())?.source);
   const root = source && !isSystemPath(source.path) ? code.root() : undefined;
   return (root ? declarationsIn(root) : []).flatMap(({ name, location, type: typeOf }) => {
     if (location?.kind !== 'memory') return [];
     const type = typeOf();
-    return type.kind === 'array'
-      ? { name, type, size: type.size, symbol: location.symbol, offset: location.offset }
-      : [];
+    return holdsArray(type) ? { name, type, size: type.size, symbol: location.symbol, offset: location.offset } : [];
   });
 }
 

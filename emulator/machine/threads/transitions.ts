@@ -9,7 +9,10 @@ import type { RunningGroup } from './groups';
 import type { Scheduler } from './scheduler';
 import type { Warp } from './warp';
 
-const OVERFLOW = 'stack overflow: calls are nested too deeply. If the recursion does end, raise cudaLimitStackSize';
+const overflowAt = ({ depth }: RunningGroup): Cause => ({
+  kind: 'stack-overflow',
+  message: `stack overflow: calls are nested ${depth} deep. If the recursion does end, raise cudaLimitStackSize`,
+});
 
 /** What becomes of a group when generated code hands it back. */
 export class Transitions {
@@ -76,7 +79,7 @@ export class Transitions {
   }
 
   overflow(warp: Warp, group: RunningGroup): void {
-    this.halt(warp, group.lanes, { kind: 'stack-overflow', message: OVERFLOW });
+    this.halt(warp, group.lanes, overflowAt(group));
   }
 
   request(warp: Warp, group: RunningGroup): void {
@@ -166,7 +169,7 @@ export class Transitions {
       group.frame - registerBytes >= warp.field(WARP.floor) &&
       group.stack >= localBytes &&
       group.depth < warp.field(WARP.maxDepth);
-    return fits ? undefined : { kind: 'stack-overflow', message: OVERFLOW };
+    return fits ? undefined : overflowAt(group);
   }
 
   private byTarget(warp: Warp, group: RunningGroup, go: (part: RunningGroup, target: number) => void): void {
