@@ -48,9 +48,9 @@ const NAMES = [
 ];
 
 async function bench(filters: string[], contest: Contest): Promise<void> {
-  const unknown = filters.find((filter) => !NAMES.some((name) => name.includes(filter)));
+  const unknown = filters.find((filter) => !NAMES.some((name) => name.startsWith(filter)));
   if (unknown) throw new Error(`Nothing is named like '${unknown}'. Choose from: ${NAMES.join(', ')}.`);
-  const chosen = (name: string): boolean => filters.length === 0 || filters.some((filter) => name.includes(filter));
+  const chosen = (name: string): boolean => filters.length === 0 || filters.some((filter) => name.startsWith(filter));
 
   console.log(`${cpus()[0].model}, ${cpus().length} cores, load ${loadavg()[0].toFixed(1)}, Node ${process.version}`);
   const scratch = mkdtempSync(join(tmpdir(), 'warpstep-bench-'));
@@ -70,7 +70,7 @@ async function bench(filters: string[], contest: Contest): Promise<void> {
 
 program
   .name('npm run bench --')
-  .argument('[names...]', `run only what has one of these in its name: ${NAMES.join(', ')}`)
+  .argument('[names...]', `run only what has a name that starts with one of these: ${NAMES.join(', ')}`)
   .option('--no-rivals', 'leave out Oclgrind and PoCL')
   .option('--oclgrind-checks', 'also run Oclgrind with --data-races --uninitialized, which is slow')
   .action(bench)
