@@ -153,7 +153,6 @@ describe('VS Code', function () {
       '}',
     ];
     const editor = await open(folderOf([], { 'store.ptx': ptx.join('\n') }), 'store.ptx');
-    const { page } = editor;
     const line = editor.lineOf('store.ptx', 'st.global');
     await editor.setBreakpoint(line);
     await editor.start();

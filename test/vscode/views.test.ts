@@ -135,7 +135,6 @@ describe('VS Code, with the views', function () {
   const focusIs = (place: string) => editor.sees('.statusbar-item', place);
 
   it('shows the lanes of a divergent branch, and moves the focus', async () => {
-    const { page } = editor;
     await tour('See every thread', 'Stop in a Kernel');
     const lanes = await view('ripple');
     // In row 2, dy is -30, so r < 31 for dx from -7 up.
