@@ -1,19 +1,10 @@
 import type { Sampler, TexelFormat, Texture, TextureMode } from '../../emulator/index';
+import { NEAREST as PLAIN } from '../../test/textures/support/rig';
 
 const F32: TexelFormat = { kind: 'float', bits: 32, channels: 1, normalized: false };
 const RGBA: TexelFormat = { kind: 'unsigned', bits: 8, channels: 4, normalized: true };
 
-const NEAREST: Sampler = {
-  addressModes: ['clamp', 'clamp', 'clamp'],
-  normalizedCoordinates: false,
-  filtersTexels: false,
-  filtersLevels: false,
-  sRGB: false,
-  seamless: false,
-  border: [0, 0, 0, 0],
-  levelBias: 0,
-  levelRange: [0, 0],
-};
+const NEAREST: Sampler = { ...PLAIN, levelRange: [0, 0] };
 const LINEAR: Sampler = { ...NEAREST, filtersTexels: true };
 const WRAPPED: Sampler = { ...LINEAR, addressModes: ['wrap', 'wrap', 'wrap'], normalizedCoordinates: true };
 

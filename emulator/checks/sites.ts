@@ -1,5 +1,5 @@
-import { callParts } from '../isa/control';
 import type { FunctionCode } from '../jit/analysis/function-code';
+import { calleeOf } from '../jit/analysis/inlining';
 import { PC_STEP } from '../jit/state';
 import type { Instruction } from '../ptx/syntax';
 import { META, SITE_FLAGS, SITES } from './records';
@@ -41,11 +41,11 @@ const EVENT = { none: 0, other: 1, idempotent: 2, swap: 3 } as const;
 const eventsOfFunctions = new WeakMap<FunctionCode, number>();
 
 /** The helpers that hold an atomic are only a few calls deep. */
-function eventOf(code: FunctionCode, { opcode, operands }: Instruction, depth = 8): number {
+function eventOf(code: FunctionCode, instruction: Instruction, depth = 8): number {
+  const { opcode } = instruction;
   if (isIdempotent(opcode)) return EVENT.idempotent;
   if (/^(?:bar|atom|red)/.test(opcode)) return opcode.includes('.cas.') ? EVENT.swap : EVENT.other;
-  const target = depth > 0 && opcode.startsWith('call') ? callParts(operands)[1] : undefined;
-  const callee = target?.kind === 'function' ? code.linker.functionNamed(target.name) : undefined;
+  const callee = depth > 0 ? calleeOf(code, instruction) : undefined;
   if (!callee) return EVENT.none;
   if (!eventsOfFunctions.has(callee)) {
     const { instructions } = callee.ptx.body;

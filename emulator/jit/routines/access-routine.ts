@@ -1,5 +1,6 @@
 import { GLOBAL_WINDOW, WINDOWS } from '../../isa/address-map';
 import { ALL_LANES } from '../../isa/lanes';
+import { QUADS } from '../../isa/meeting';
 import { eachQuad, lanesIn } from '../lane-loops';
 import {
   ACTIVITY,
@@ -58,7 +59,7 @@ export interface Keeping {
   readonly keep: Callable;
 }
 
-const QUADS = [0, 1, 2, 3, 4, 5, 6, 7].map((quad) => 16 * quad);
+const COLUMNS = QUADS.map((quad) => 16 * quad);
 const vectorAt = (offset: number, column: Code = 0): Code => memory('v128.load', offset, column);
 const warpField = (offset: number): Code => load(offset, load(STATE.warp));
 
@@ -212,7 +213,7 @@ export class AccessRoutine {
       brIf(slow, op('i32.lt_u', size.tee(load(this.sizeField, entry)), bytes)),
       start.set(memory('v128.load32_splat', ENTRY.start, entry)),
       ramp.set(op('i32x4.shl', vectorAt(ROWS.laneid), Math.log2(bytes))),
-      QUADS.map(quad),
+      COLUMNS.map(quad),
       strays.update('v128.or', op('v128.xor', op('i32x4.max_u', furthest, last), last)),
       strays.update('v128.or', op('v128.and', bits, splat(bytes - 1))),
       brIf(slow, op('v128.any_true', strays)),
@@ -225,7 +226,7 @@ export class AccessRoutine {
   private touches(start: Code, size: Code): Code {
     const { bytes } = this.form;
     const first = splat(op('i32.sub', start, bytes - 1));
-    const offsets = QUADS.map((quad) => op('i32x4.sub', vectorAt(ROWS.address + quad), first));
+    const offsets = COLUMNS.map((quad) => op('i32x4.sub', vectorAt(ROWS.address + quad), first));
     const nearest = offsets.reduce((a, b) => op('i32x4.min_u', a, b));
     return op('v128.any_true', op('i32x4.lt_u', nearest, splat(op('i32.add', size, bytes - 1))));
   }
